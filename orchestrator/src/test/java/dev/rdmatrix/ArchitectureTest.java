@@ -15,7 +15,7 @@ class ArchitectureTest {
   /** Each may use only those before it. */
   private static final List<String> PACKAGES =
       Stream.of(
-              "problem tasks matrix config results source engine image features rdma run storage report cli"
+              "problem tasks matrix config results source engine image features rdma run bundle slurm scaffold storage report cli"
                   .split(" ", -1))
           .map(name -> "dev.rdmatrix." + name + "..")
           .toList();
@@ -35,6 +35,7 @@ class ArchitectureTest {
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(PACKAGES.subList(i + 1, PACKAGES.size()).toArray(String[]::new))
+          .allowEmptyShould(true)
           .check(PRODUCT);
     }
   }

@@ -13,7 +13,8 @@ import java.util.function.Consumer;
  */
 public interface Engine extends AutoCloseable {
   /** The engine and the machine that it runs on. */
-  record Facts(String address, String version, String apiVersion, int cpus, long memory) {}
+  record Facts(
+      String address, String host, String version, String apiVersion, int cpus, long memory) {}
 
   /**
    * An image that the engine has.

@@ -6,6 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param debug true for a debug build
  * @param imageLog the log of the image's build or check, when that went wrong
  * @param rerun the command that runs this cell again, for one that did not pass
+ * @param started as an ISO 8601 instant
+ * @param host the name of the engine's machine
+ * @param bundle the archive that {@code reproduce} takes
+ * @param repeats every run of {@code --repeat}; the rest of the record is of the first worst one
+ * @param earlier in a merged run, what became of this cell in the runs that no longer count
  */
 public record CellRecord(
     String id,
@@ -26,7 +33,9 @@ public record CellRecord(
     @Nullable String reason,
     @Nullable String hint,
     @Nullable Boolean allowed,
+    @Nullable String started,
     @Nullable Double seconds,
+    @Nullable String host,
     @Nullable Image image,
     @Nullable Named distro,
     @Nullable Named compiler,
@@ -40,7 +49,14 @@ public record CellRecord(
     @Nullable String log,
     @Nullable String imageLog,
     @Nullable String rerun,
-    @Nullable List<StepRecord> steps) {
+    @Nullable String bundle,
+    @Nullable List<StepRecord> steps,
+    @Nullable List<Repeat> repeats,
+    @Nullable List<CellRecord> earlier) {
+
+  /** One of the runs of {@code --repeat}. */
+  public record Repeat(
+      Status status, @Nullable String reason, @Nullable Double seconds, @Nullable String log) {}
 
   /** {@code built} is true when this run built any of its layers. */
   public record Image(String id, String name, boolean built) {}
@@ -112,36 +128,31 @@ public record CellRecord(
                     && old.image.id.equals(image.id)
                     && old.switches().equals(switches()))
         .findFirst()
-        .map(
-            old ->
-                new CellRecord(
-                    id,
-                    vars,
-                    status,
-                    reason,
-                    hint,
-                    allowed,
-                    seconds,
-                    image,
-                    distro,
-                    compiler,
-                    rdmaCore,
-                    rdma,
-                    features,
-                    options,
-                    reasons,
-                    old.summary,
-                    debug,
-                    log,
-                    imageLog,
-                    rerun,
-                    steps))
+        .map(old -> edited(copy -> copy.summary = old.summary))
         .orElse(this);
+  }
+
+  public Outcome outcome() {
+    return new Outcome(status, reason, hint);
+  }
+
+  /** The first step that did not pass, and should have. */
+  public Optional<StepRecord> culprit() {
+    return stepsOrNone().stream().filter(step -> step.status().isBad()).findFirst();
+  }
+
+  public CellRecord edited(Consumer<Builder> edit) {
+    var copy = new Builder(this);
+    edit.accept(copy);
+    return copy.build(outcome());
   }
 
   /** Gathers the facts about a cell as they become known. */
   public static final class Builder {
-    private final Cell cell;
+    private final String id;
+    private final Map<String, String> vars;
+    public @Nullable String started;
+    public @Nullable String host;
     public @Nullable Boolean allowed;
     public @Nullable Double seconds;
     public @Nullable Image image;
@@ -152,26 +163,59 @@ public record CellRecord(
     public @Nullable Map<String, Boolean> features;
     public @Nullable Map<String, Boolean> options;
     public @Nullable Map<String, String> reasons;
-    public final Map<String, String> summary = new LinkedHashMap<>();
+    public @Nullable Map<String, String> summary;
     public @Nullable Boolean debug;
     public @Nullable String log;
     public @Nullable String imageLog;
     public @Nullable String rerun;
     public final List<StepRecord> steps = new ArrayList<>();
 
+    public @Nullable String bundle;
+    public @Nullable List<Repeat> repeats;
+    public @Nullable List<CellRecord> earlier;
+
     public Builder(Cell cell) {
-      this.cell = cell;
+      id = cell.id();
+      vars = cell.declared();
+    }
+
+    private Builder(CellRecord cell) {
+      id = cell.id;
+      vars = cell.vars;
+      allowed = cell.allowed;
+      started = cell.started;
+      seconds = cell.seconds;
+      host = cell.host;
+      image = cell.image;
+      distro = cell.distro;
+      compiler = cell.compiler;
+      rdmaCore = cell.rdmaCore;
+      rdma = cell.rdma;
+      features = cell.features;
+      options = cell.options;
+      reasons = cell.reasons;
+      summary = cell.summary;
+      debug = cell.debug;
+      log = cell.log;
+      imageLog = cell.imageLog;
+      rerun = cell.rerun;
+      bundle = cell.bundle;
+      repeats = cell.repeats;
+      earlier = cell.earlier;
+      steps.addAll(cell.stepsOrNone());
     }
 
     public CellRecord build(Outcome outcome) {
       return new CellRecord(
-          cell.id(),
-          cell.declared(),
+          id,
+          vars,
           outcome.status(),
           outcome.reason(),
           outcome.hint(),
           allowed,
+          started,
           seconds,
+          host,
           image,
           distro,
           compiler,
@@ -180,12 +224,15 @@ public record CellRecord(
           features,
           options,
           reasons,
-          summary.isEmpty() ? null : new LinkedHashMap<>(summary),
+          summary,
           debug,
           log,
           imageLog,
           rerun,
-          steps.isEmpty() ? null : List.copyOf(steps));
+          bundle,
+          steps.isEmpty() ? null : List.copyOf(steps),
+          repeats,
+          earlier);
     }
   }
 }

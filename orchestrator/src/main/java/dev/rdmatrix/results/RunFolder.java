@@ -77,6 +77,10 @@ public record RunFolder(Path path) {
     return path.resolve("junit.xml");
   }
 
+  public Path report() {
+    return path.resolve("report.html");
+  }
+
   public Path imageLogs() {
     return path.resolve("images");
   }

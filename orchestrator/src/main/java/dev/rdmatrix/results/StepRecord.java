@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  * What became of one step. Paths are relative to the run's folder.
  *
  * @param log for a server/client step, the client's, or the server's if the client never started
+ * @param started as an ISO 8601 instant
+ * @param withheld the artifacts and result files that were not kept, since they hold a secret
  * @param rdma the kind of device that the step got: host, vm or none
  * @param packets what the guest's device sent while the step ran
  * @param attempts the earlier attempts, which did not pass
@@ -17,6 +19,7 @@ public record StepRecord(
     @Nullable String reason,
     @Nullable String hint,
     @Nullable Integer exitCode,
+    @Nullable String started,
     @Nullable Double seconds,
     @Nullable String log,
     @Nullable Side server,
@@ -25,6 +28,7 @@ public record StepRecord(
     @Nullable Long packets,
     @Nullable String kernelLog,
     @Nullable List<String> artifacts,
+    @Nullable List<String> withheld,
     @Nullable List<TestRecord> tests,
     @Nullable List<Benchmark> benchmarks,
     @Nullable List<StepRecord> attempts) {
@@ -52,6 +56,7 @@ public record StepRecord(
         reason,
         hint,
         exitCode,
+        started,
         seconds,
         log,
         server,
@@ -60,6 +65,7 @@ public record StepRecord(
         packets,
         kernelLog,
         artifacts,
+        withheld,
         tests,
         benchmarks,
         null);
@@ -73,6 +79,7 @@ public record StepRecord(
   public static final class Builder {
     private final String name;
     public @Nullable Integer exitCode;
+    public @Nullable String started;
     public @Nullable Double seconds;
     public @Nullable String log;
     public @Nullable Side server;
@@ -81,6 +88,7 @@ public record StepRecord(
     public @Nullable Long packets;
     public @Nullable String kernelLog;
     public @Nullable List<String> artifacts;
+    public @Nullable List<String> withheld;
     public @Nullable List<TestRecord> tests;
     public @Nullable List<Benchmark> benchmarks;
     public @Nullable List<StepRecord> attempts;
@@ -96,6 +104,7 @@ public record StepRecord(
           outcome.reason(),
           outcome.hint(),
           exitCode,
+          started,
           seconds,
           log,
           server,
@@ -104,6 +113,7 @@ public record StepRecord(
           packets,
           kernelLog,
           artifacts,
+          withheld,
           tests,
           benchmarks,
           attempts);

@@ -63,6 +63,8 @@ final class CellRun {
 
   CellRecord run(Future<CellImage> image) {
     var clock = new Stopwatch();
+    record.started = clock.started();
+    record.host = shared.bench.engine().host();
     Outcome outcome;
     try {
       outcome = runIn(Threads.await(image));

@@ -34,6 +34,7 @@ final class StepScripts {
 
   Outcome run() {
     var clock = new Stopwatch();
+    record.started = clock.started();
     Step.Work work = site.step().work();
     try {
       return work instanceof Step.ServerClient pair ? runPair(pair) : runScript((Step.Script) work);

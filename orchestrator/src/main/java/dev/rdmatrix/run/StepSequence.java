@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -124,7 +125,10 @@ final class StepSequence {
   }
 
   private void keep(ConfigureSummary summary) {
-    record.summary.putAll(summary.rows());
+    Map<String, String> rows =
+        new LinkedHashMap<>(Objects.requireNonNullElse(record.summary, Map.of()));
+    rows.putAll(summary.rows());
+    record.summary = rows.isEmpty() ? null : rows;
     if (summary.saysDebug()) {
       record.debug = true;
     }

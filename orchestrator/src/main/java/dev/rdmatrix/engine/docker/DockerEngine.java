@@ -66,6 +66,7 @@ public final class DockerEngine implements Engine {
         calls.within(Calls.SHORT, "ask the engine about itself", () -> client.infoCmd().exec());
     return new Facts(
         settings.address().toString(),
+        Objects.toString(info.getName(), "unknown"),
         Objects.toString(info.getServerVersion(), "unknown"),
         apiVersion,
         Objects.requireNonNullElse(info.getNCPU(), 1),
