@@ -4,14 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define SET_PREFIX "RDMATRIX_SET_"
 
 enum { MOST_HANDED_ON = 1 << 20 };
 
-static void set_soft_limit(int resource, rlim_t wanted)
+void set_soft_limit(int resource, rlim_t wanted)
 {
 	struct rlimit limit;
 	if (getrlimit(resource, &limit))
@@ -20,14 +19,23 @@ static void set_soft_limit(int resource, rlim_t wanted)
 	setrlimit(resource, &limit);
 }
 
+bool find_limit(int resource, long long *wanted)
+{
+	const char *rest = getenv("RDMATRIX_LIMITS");
+	for (int listed, length; rest && sscanf(rest, "%d=%lld%n", &listed, wanted, &length) == 2; rest += length)
+		if (listed == resource)
+			return true;
+	return false;
+}
+
 /* The engine has set these already, but runc's own runtime may have raised the one on open files. */
 void set_limits(void)
 {
 	set_soft_limit(RLIMIT_MEMLOCK, RLIM_INFINITY);
-	const char *rest = getenv("RDMATRIX_LIMITS");
 	long long wanted;
-	for (int resource, length; rest && sscanf(rest, "%d=%lld%n", &resource, &wanted, &length) == 2; rest += length)
-		set_soft_limit(resource, wanted);
+	for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+		if (find_limit(resource, &wanted))
+			set_soft_limit(resource, wanted);
 	unsetenv("RDMATRIX_LIMITS");
 }
 

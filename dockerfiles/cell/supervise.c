@@ -6,14 +6,15 @@
  *
  * The script comes in RDMATRIX_SCRIPT, and each of its variables as RDMATRIX_SET_<name>, so that
  * none shows in a command line or acts on this program. Its output, both streams in order, goes to
- * stdout. On stderr, which it cannot reach, we say "started", then "env HEX" for each
- * piece of what it wrote to RDMATRIX_ENV, and at last one of
+ * stdout, followed by the backtraces of a script that failed. On stderr, which it cannot reach, we
+ * say "started", then "env HEX" for each piece of what it wrote to RDMATRIX_ENV, and at last one of
  *
  *   end exit|signal|timeout|stopped EXIT_CODE OUTPUT_BYTES
  *   fault MESSAGE
  *
  * Without that line, or with less output than it counts, rdmatrix believes nothing.
  */
+#include "crashes.h"
 #include "supervise.h"
 
 #include <errno.h>
@@ -32,8 +33,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define STATE "/tmp/.rdmatrix"
-
 enum { GRACE_MS = 3000, SHELL_MS = 1000, KILL_MS = 10000, LINGER_MS = 500, TICK_MS = 20 };
 
 static pid_t shell;
@@ -46,6 +45,7 @@ static int output = -1, signals;
 static char pending[1 << 16];
 static size_t pending_start, pending_end;
 static unsigned long long relayed;
+static bool line_is_open;
 
 static void fault(const char *doing)
 {
@@ -139,6 +139,7 @@ static void relay(void)
 	if (sent > 0) {
 		pending_start += sent;
 		relayed += sent;
+		line_is_open = pending[pending_start - 1] != '\n';
 	}
 }
 
@@ -247,6 +248,26 @@ static void finish_output(void)
 	}
 }
 
+/* The verdict is in by now, so the time that this takes cannot change it. */
+static void report_crashes(bool failed, bool crashed)
+{
+	char *text;
+	size_t size;
+	FILE *log = open_memstream(&text, &size);
+	if (!log)
+		fault("allocate");
+	settle_crashes(log, failed, crashed);
+	if (fclose(log))
+		fault("allocate");
+	if (size == 0)
+		return;
+	fcntl(STDOUT_FILENO, F_SETFL, fcntl(STDOUT_FILENO, F_GETFL) & ~O_NONBLOCK);
+	int sent = dprintf(STDOUT_FILENO, "%s%s", line_is_open ? "\n" : "", text);
+	if (sent < 0)
+		fault("pass on the output");
+	relayed += sent;
+}
+
 static int stop(const char *name)
 {
 	FILE *file = fopen(state_file(name, "pid"), "re");
@@ -285,12 +306,14 @@ int main(int argc, char **argv)
 	uid_t user = strtoul(argv[2], NULL, 10);
 	bool server = !strcmp(argv[6], "server");
 	int out = open_output(server, user);
+	expect_crashes();
 	long kills_before = memory_kills();
 	long long deadline = now_ms() + strtoll(argv[4], NULL, 10);
 	if ((shell = fork()) < 0)
 		fault("start a process");
 	if (shell == 0)
 		run_script(argv[1], user, strtoull(argv[3], NULL, 10), argv[5], out);
+	claim_crashes(shell);
 	close(out);
 	fputs("started\n", stderr);
 
@@ -304,18 +327,19 @@ int main(int argc, char **argv)
 	if (!by_itself || server)
 		end_all_processes();
 	finish_output();
+	bool timed_out = !by_itself && !stop_asked;
+	if (!by_itself)
+		code = timed_out ? 0 : crash_code ? crash_code : is_obedient(shell_code) ? orphan_code : shell_code;
+	bool out_of_memory = memory_kills() > kills_before;
+	report_crashes(timed_out || code, is_crash(code));
 	unlink(script);
 	unlink(pid_file);
 	report_handed_on(env_file);
 	unlink(env_file);
 
-	if (memory_kills() > kills_before)
+	if (out_of_memory)
 		fputs("out-of-memory\n", stderr);
-	if (by_itself)
-		fprintf(stderr, "end %s %d %llu\n", shell_was_signalled ? "signal" : "exit", code, relayed);
-	else if (stop_asked)
-		fprintf(stderr, "end stopped %d %llu\n", crash_code ? crash_code : is_obedient(shell_code) ? orphan_code : shell_code, relayed);
-	else
-		fprintf(stderr, "end timeout 0 %llu\n", relayed);
+	const char *how = timed_out ? "timeout" : !by_itself ? "stopped" : shell_was_signalled ? "signal" : "exit";
+	fprintf(stderr, "end %s %d %llu\n", how, code, relayed);
 	return 0;
 }

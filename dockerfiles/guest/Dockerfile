@@ -5,7 +5,7 @@
 #   docker exec CELL /opt/rdmatrix/bin/in-guest ibv_devinfo
 #
 # launcher/ runs in this container, beside QEMU. agent/ is the guest's PID 1. client/ is in-guest,
-# which the launcher puts into the cell.
+# which the launcher puts into the cell, as it does eu-stack. catcher/ takes the guest's cores.
 ARG BASE=debian:13
 
 FROM ${BASE} AS build
@@ -13,7 +13,7 @@ FROM ${BASE} AS build
 LABEL rdmatrix.stage=guest
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      cpio gcc kmod libc6-dev xz-utils zstd
+      cpio elfutils gcc kmod libc6-dev xz-utils zstd
 WORKDIR /build
 # Downloaded and not installed: that would bring an initramfs generator, and run it.
 RUN kernel=$(apt-cache depends "linux-image-$(dpkg --print-architecture)" | sed -n 's/^ *Depends: //p') \
@@ -22,7 +22,9 @@ COPY . .
 RUN flags="-O2 -Wall -Wextra -Werror -D_GNU_SOURCE -pthread -s" \
  && gcc $flags -o rdmatrix-guest launcher/*.c \
  && gcc $flags -static -o init agent/*.c \
- && bash make-boot-files.sh linux-image-*.deb init /guest \
+ && gcc $flags -static -o rdmatrix-catcher catcher/*.c \
+ && bash make-boot-files.sh linux-image-*.deb /guest init rdmatrix-catcher \
+ && bash gather-unwinder.sh /guest/unwinder \
  && gcc $flags -static -o /guest/in-guest client/*.c
 
 FROM ${BASE}

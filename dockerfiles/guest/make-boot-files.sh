@@ -1,11 +1,11 @@
 #!/bin/bash
-# usage: make-boot-files.sh KERNEL_PACKAGE AGENT OUT
+# usage: make-boot-files.sh KERNEL_PACKAGE OUT PROGRAM...
 # Writes OUT/kernel and OUT/initramfs from a Debian kernel package. Nothing in them is compressed,
 # since unpacking is slow under emulation.
 set -euo pipefail
 shopt -s inherit_errexit
 
-package=$1 agent=$2 out=$3
+package=$1 out=$2 programs=("${@:3}")
 # rxe asks for its checksum by name at run time, so no dependency brings crc32_generic in.
 modules=(9pnet_virtio 9p tun crc32_generic rdma_rxe rdma_ucm ib_umad)
 
@@ -32,7 +32,7 @@ write_kernel() {
 write_initramfs() {
   local root=$work/initramfs number=100 module target
   mkdir -p "$root/modules"
-  cp "$agent" "$root/init"
+  cp "${programs[@]}" "$root"
   ln -s usr/lib "$work/lib"
   depmod --basedir "$work" "$release"
   modprobe --dirname "$work" --set-version "$release" --show-depends --all "${modules[@]}" |

@@ -2,9 +2,12 @@
 #include <err.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <glob.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
@@ -99,11 +102,11 @@ static void require_cell(void)
         errx(EXIT_USAGE, "there is no cell here; start this container with --pid container:CELL");
 }
 
-/* It is static, so it suits any cell, and it always speaks this launcher's protocol. */
-static void install_client(void)
+static void install(const char *source, const char *folder)
 {
-    static const char target[] = CELL_ROOT "/opt/rdmatrix/bin/in-guest";
-    int from = open("/guest/in-guest", O_RDONLY | O_CLOEXEC);
+    char target[PATH_MAX];
+    snprintf(target, sizeof target, "%s%s", folder, strrchr(source, '/'));
+    int from = open(source, O_RDONLY | O_CLOEXEC);
     int to = open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0755);
     ssize_t copied = -1;
     while (from >= 0 && to >= 0 && (copied = sendfile(to, from, NULL, 1 << 20)) > 0)
@@ -111,6 +114,25 @@ static void install_client(void)
     if (copied < 0 || close(to) < 0)
         err(1, "cannot write %s", target);
     close(from);
+}
+
+/* It is static, so it suits any cell, and it always speaks this launcher's protocol. */
+static void install_client(void)
+{
+    install("/guest/in-guest", CELL_ROOT "/opt/rdmatrix/bin");
+}
+
+/* So that a crash in the guest has a backtrace whatever the cell's image lacks. */
+static void install_unwinder(void)
+{
+    static const char folder[] = CELL_ROOT "/opt/rdmatrix/unwinder";
+    glob_t files;
+    if (glob("/guest/unwinder/*", 0, NULL, &files) != 0)
+        errx(1, "the guest's image has no unwinder");
+    mkdir(folder, 0755);
+    for (char **path = files.gl_pathv; *path; path++)
+        install(*path, folder);
+    globfree(&files);
 }
 
 /* QEMU holds a descriptor for each file that is open in the guest. */
@@ -125,6 +147,7 @@ static _Noreturn void run_guest(struct size size)
 {
     require_cell();
     install_client();
+    install_unwinder();
     raise_file_limit();
     struct qemu qemu;
     struct frame ready = {0};

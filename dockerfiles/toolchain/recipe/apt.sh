@@ -44,7 +44,7 @@ install_packages() {
 install_toolchain() {
   install_packages bash gcc g++ libc6-dev make cmake ninja-build pkg-config autoconf automake libtool \
     git ca-certificates tar gzip xz-utils bzip2 findutils diffutils procps iproute2 python3 \
-    libnl-3-dev libnl-route-3-dev
+    elfutils libnl-3-dev libnl-route-3-dev
 }
 
 install_rdma_core() {

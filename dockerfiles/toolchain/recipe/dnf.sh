@@ -27,7 +27,7 @@ install_packages() {
 install_toolchain() {
   install_packages bash gcc gcc-c++ make cmake ninja-build pkgconfig autoconf automake libtool \
     git-core ca-certificates tar gzip xz bzip2 findutils gawk diffutils procps-ng iproute python3 \
-    libnl3-devel libasan libubsan libtsan
+    elfutils libnl3-devel libasan libubsan libtsan
 }
 
 # The providers are part of libibverbs.

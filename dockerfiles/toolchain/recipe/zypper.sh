@@ -14,7 +14,7 @@ install_packages() { retry run_zypper install --no-recommends "$@"; }
 install_toolchain() {
   install_packages bash gcc gcc-c++ make cmake ninja pkg-config autoconf automake libtool \
     git-core ca-certificates tar gzip xz bzip2 findutils gawk diffutils procps iproute2 python3 \
-    libnl3-devel
+    elfutils libnl3-devel
 }
 
 # rdma-core-devel brings the libraries, whose names end in their ABI numbers; libibverbs is the providers.

@@ -1,0 +1,41 @@
+/* Backtraces of a step's crashed programs, taken from their cores. See docs/crashes.md. */
+#ifndef CRASHES_H
+#define CRASHES_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+struct core {
+	char path[PATH_MAX];
+	struct stat file;
+	/* From here on, zero or empty where the file does not say. */
+	char program[PATH_MAX];
+	pid_t pid, session;
+	int signal;
+	bool cut_off;
+};
+
+/* crashes.c */
+/* Before the script's process is made. Sets the limit on cores that it will inherit. */
+void expect_crashes(void);
+/* Claims the cores of the script's session, since a server and its client may share a folder. */
+void claim_crashes(pid_t session);
+/* Writes what a failed step's log should say, and removes the cores. `crashed` is by its exit code. */
+void settle_crashes(FILE *log, bool failed, bool crashed);
+
+/* core-search.c */
+/* Calls back for each file or link whose name fits the wildcard, in one folder or, with NULL, in all likely ones. */
+void search_files(const char *folder, const char *wildcard, void (*found)(const char *path));
+
+/* core-file.c */
+/* False unless the file is a core as the kernel leaves one. */
+bool read_core(const char *path, struct core *core);
+
+/* backtrace.c */
+/* Prints the crashed thread's frames, or one line that says why it cannot. */
+void print_backtrace(FILE *log, const struct core *core, bool in_guest);
+
+#endif
