@@ -6,29 +6,30 @@ import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StepRecord;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** For each cell that went wrong: why, its log's last lines, and how to run it again. */
 final class Failures {
-  private final Path folder;
+  private static final int BACKTRACE_LINES = 12;
+
+  private final RunFiles files;
   private final Style style;
   private final StringBuilder text = new StringBuilder();
 
-  private Failures(Path folder, Style style) {
-    this.folder = folder;
+  private Failures(RunFiles files, Style style) {
+    this.files = files;
     this.style = style;
   }
 
-  /** Logs are found from {@code folder}. */
-  static String describe(List<CellRecord> cells, Path folder, Style style) {
-    var failures = new Failures(folder, style);
+  static String describe(List<CellRecord> cells, RunFiles files, Style style) {
+    var failures = new Failures(files, style);
     // Cells that no step of their own brought down, such as those of one broken image, are told
     // once.
     Map<String, List<CellRecord>> groups = new LinkedHashMap<>();
@@ -38,7 +39,7 @@ final class Failures {
             cell ->
                 groups
                     .computeIfAbsent(
-                        culprit(cell)
+                        cell.culprit()
                             .map(step -> step.log() != null ? step.log() : step.kernelLog())
                             .orElse(cell.reason() + "\n" + cell.imageLog()),
                         key -> new ArrayList<>())
@@ -47,25 +48,44 @@ final class Failures {
     return failures.text.toString();
   }
 
-  private static Optional<StepRecord> culprit(CellRecord cell) {
-    return cell.stepsOrNone().stream().filter(step -> step.status().isBad()).findFirst();
-  }
-
   private void add(List<CellRecord> cells) {
     CellRecord first = cells.get(0);
     String ids = cells.stream().map(CellRecord::id).collect(joining(", "));
     text.append('\n')
         .append(style.of(first.status(), Summary.status(first)))
         .append(' ')
-        .append(style.bold(ids))
+        .append(style.bold(Lines.plain(ids)))
         .append('\n');
     Objects.toString(first.reason(), "")
         .lines()
         .forEach(line -> text.append("  ").append(Lines.plain(line)).append('\n'));
-    culprit(first).ifPresent(this::addLogs);
+    Cause.of(first, files).ifPresent(cause -> addWhatTailsMiss(cause, first));
+    first.culprit().ifPresent(this::addLogs);
     addLog("log", first.imageLog());
     addField("hint", first.hint());
-    cells.forEach(cell -> addField("rerun", cell.rerun()));
+    cells.forEach(this::addCommands);
+  }
+
+  private void addCommands(CellRecord cell) {
+    addField("rerun", cell.rerun());
+    files
+        .find(cell.bundle())
+        .ifPresent(bundle -> addField("reproduce", Reproduce.command(Summary.shortPath(bundle))));
+  }
+
+  /** A parallel build goes on long after its first error, and a backtrace has its point on top. */
+  private void addWhatTailsMiss(Cause cause, CellRecord cell) {
+    Set<String> shown = new HashSet<>(cause.tail());
+    cell.culprit().map(StepRecord::server).ifPresent(side -> shown.addAll(files.tail(side.log())));
+    if (!cause.errors().isEmpty() && !shown.containsAll(cause.errors().get(0).excerpt())) {
+      addField("first error", cause.errors().get(0).headline());
+      addLines(cause.errors().get(0).excerpt());
+      text.append("  ").append(style.dim(": ...")).append('\n');
+    }
+    if (!shown.containsAll(cause.backtrace())) {
+      addLines(cause.backtrace().stream().limit(BACKTRACE_LINES).toList());
+      text.append("  ").append(style.dim(": ...")).append('\n');
+    }
   }
 
   private void addLogs(StepRecord step) {
@@ -78,7 +98,7 @@ final class Failures {
     if (step.status() == Status.ERROR) {
       addLog("guest", step.kernelLog());
     } else if (step.kernelLog() != null) {
-      addField("kernel log", Summary.shortPath(folder.resolve(step.kernelLog())));
+      addField("kernel log", path(step.kernelLog()));
     }
   }
 
@@ -93,16 +113,26 @@ final class Failures {
     if (log == null) {
       return;
     }
-    Path file = folder.resolve(log);
-    LogTail.of(file)
-        .forEach(
-            line -> text.append("  ").append(style.dim("|")).append(' ').append(line).append('\n'));
-    addField(label, Summary.shortPath(file));
+    addLines(files.tail(log));
+    addField(label, path(log));
+  }
+
+  private String path(String log) {
+    return files.find(log).map(Summary::shortPath).orElse(log);
+  }
+
+  private void addLines(List<String> lines) {
+    lines.forEach(
+        line -> text.append("  ").append(style.dim("|")).append(' ').append(line).append('\n'));
   }
 
   private void addField(String label, @Nullable String value) {
     if (value != null) {
-      text.append("  ").append(style.bold(label + ":")).append(' ').append(value).append('\n');
+      text.append("  ")
+          .append(style.bold(label + ":"))
+          .append(' ')
+          .append(value.lines().map(Lines::plain).collect(joining("\n")))
+          .append('\n');
     }
   }
 }

@@ -53,7 +53,7 @@ public final class JUnitReport implements Consumer<Event> {
     }
   }
 
-  private void write(RunRecord run) {
+  public void write(RunRecord run) {
     Map<String, List<Case>> suites = new LinkedHashMap<>();
     run.cells().forEach(cell -> suites.put(cell.id(), cases(cell)));
     RunRecord.Cover cover = run.cover();
@@ -97,7 +97,7 @@ public final class JUnitReport implements Consumer<Event> {
     for (StepRecord step : cell.stepsOrNone()) {
       String tail =
           step.status().isBad() && step.log() != null
-              ? String.join("\n", LogTail.of(folder.path().resolve(step.log())))
+              ? String.join("\n", new RunFiles(folder).tail(step.log()))
               : "";
       cases.add(
           new Case(

@@ -45,7 +45,7 @@ public record Style(boolean coloured) {
     return visible.codePointCount(0, visible.length());
   }
 
-  static String seconds(double seconds) {
+  public static String seconds(double seconds) {
     long whole = Math.round(seconds);
     return whole < 60
         ? String.format(Locale.ROOT, "%.1fs", seconds)

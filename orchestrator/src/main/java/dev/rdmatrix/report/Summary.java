@@ -24,28 +24,54 @@ public final class Summary {
   private Summary() {}
 
   public static String ofRun(RunRecord run, RunFolder folder, Style style) {
+    return ofRun(run, folder, Optional.empty(), style);
+  }
+
+  public static String ofRun(
+      RunRecord run, RunFolder folder, Optional<RunRecord> baseline, Style style) {
     var table =
         header(style, "CELL", "STATUS", "TIME", "DISTRO", "COMPILER", "RDMA-CORE", "DEVICE", "");
     for (CellRecord cell : run.cells()) {
       table.row(
-          cell.id(),
+          shown(cell.id()),
           style.of(cell.status(), status(cell)),
           cell.seconds() == null ? "-" : Style.seconds(cell.seconds()),
           shown(cell.distro()),
           shown(cell.compiler()),
           shown(cell.rdmaCore()),
           device(cell.rdma()),
-          style.yellow(caveats(cell).collect(joining("; "))));
+          style.yellow(
+              Stream.concat(History.rate(cell).stream(), caveats(cell)).collect(joining("; "))));
     }
     return "\n"
         + table
-        + Failures.describe(run.cells(), folder.path(), style)
+        + Failures.describe(run.cells(), new RunFiles(folder), style)
+        + section("Earlier runs, which no longer count", earlier(run), style)
+        + section("What the failures have in common", Common.of(run.cells()), style)
+        + baseline.map(old -> ComparisonText.of(Comparison.of(run, old), style)).orElse("")
         + CoverText.of(run, style)
         + "\n"
         + totals(run, style)
         + "\nResults: "
         + shortPath(folder.results())
+        + "\nReport:  "
+        + shortPath(folder.report())
         + "\n";
+  }
+
+  private static List<String> earlier(RunRecord run) {
+    return run.cells().stream()
+        .flatMap(
+            cell ->
+                History.earlier(cell).stream()
+                    .map(old -> shown(cell.id()) + ": " + History.line(old)))
+        .toList();
+  }
+
+  private static String section(String title, List<String> lines, Style style) {
+    return lines.isEmpty()
+        ? ""
+        : "\n" + style.bold(title) + "\n  " + String.join("\n  ", lines) + "\n";
   }
 
   public static String ofImages(List<CellRecord> cells, Style style) {
@@ -67,11 +93,11 @@ public final class Summary {
 
   /** For cells outside a run, whose logs are given by full path. */
   public static String ofFailures(List<CellRecord> cells, Style style) {
-    return Failures.describe(cells, Path.of(""), style);
+    return Failures.describe(cells, RunFiles.anywhere(), style);
   }
 
   /** A host's device by its name; a guest's is always the same. */
-  private static String device(CellRecord.@Nullable Rdma rdma) {
+  public static String device(CellRecord.@Nullable Rdma rdma) {
     return rdma == null ? "-" : rdma.mode().equals("host") ? shown(rdma.device()) : rdma.mode();
   }
 
@@ -79,7 +105,7 @@ public final class Summary {
     return new Table().row(Stream.of(titles).map(style::bold).toArray(String[]::new));
   }
 
-  static String shown(@Nullable Object fact) {
+  public static String shown(@Nullable Object fact) {
     return fact == null ? "-" : Lines.plain(fact.toString());
   }
 
@@ -99,13 +125,13 @@ public final class Summary {
         + (skippedSteps > 0
             ? "; " + style.yellow(Style.count(skippedSteps, "step") + " skipped")
             : "")
-        + (run.reason() == null ? "" : "\nStopped by " + run.reason())
+        + (run.reason() == null ? "" : "\nStopped by " + shown(run.reason()))
         + (run.cells().stream().allMatch(cell -> cell.status() == Status.SKIPPED)
             ? "\nNo step ran, so nothing was tested."
             : "");
   }
 
-  static String status(CellRecord cell) {
+  public static String status(CellRecord cell) {
     return cell.status().word() + (cell.excused() ? " (allowed)" : "");
   }
 
@@ -121,7 +147,8 @@ public final class Summary {
     return Optional.of(notes).filter(text -> !text.isEmpty());
   }
 
-  private static Stream<String> caveats(CellRecord cell) {
+  /** What keeps a pass from being a plain one. */
+  public static Stream<String> caveats(CellRecord cell) {
     long skipped = skippedSteps(cell);
     long idle = cell.stepsOrNone().stream().filter(StepRecord::leftDeviceUnused).count();
     Function<TestRecord.Result, Long> tests =
