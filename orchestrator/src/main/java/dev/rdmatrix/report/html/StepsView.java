@@ -1,0 +1,166 @@
+package dev.rdmatrix.report.html;
+
+import static dev.rdmatrix.report.html.Html.el;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.rdmatrix.report.Measured;
+import dev.rdmatrix.report.RunFiles;
+import dev.rdmatrix.report.Style;
+import dev.rdmatrix.report.html.Parts.Tone;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
+import dev.rdmatrix.results.TestRecord;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** A cell's steps, each with its logs, tests, tables, attempts and artifacts. */
+record StepsView(String cell, RunFiles files, Allowance room) {
+  private static final int MOST_FILES = 30;
+
+  /** What did not pass is listed first, and so is the last to be left out. */
+  private static final List<TestRecord.Result> ORDER =
+      List.of(
+          TestRecord.Result.FAILED,
+          TestRecord.Result.KNOWN,
+          TestRecord.Result.SKIPPED,
+          TestRecord.Result.PASSED);
+
+  static Html logs(RunFiles files, StepRecord step) {
+    return Html.all(
+        step.server() == null
+            ? Parts.file(files, "log", step.log())
+            : Parts.file(files, "server log", step.server().log()),
+        step.client() == null ? null : Parts.file(files, "client log", step.client().log()),
+        Parts.file(files, "kernel log", step.kernelLog()));
+  }
+
+  Html of(List<StepRecord> steps) {
+    // The ends of logs get only the room that tests and tables leave.
+    List<Html> details = steps.stream().map(this::details).toList();
+    return el(
+        "ol.steps",
+        IntStream.range(0, steps.size())
+            .mapToObj(
+                i ->
+                    el(
+                        "li",
+                        line(steps.get(i).name(), steps.get(i)),
+                        details.get(i),
+                        end(steps.get(i)))));
+  }
+
+  private Html line(String name, StepRecord step) {
+    return el(
+        "p.step",
+        Parts.badge(step.status()),
+        el("b", name),
+        el("span.dim", Parts.time(step.seconds())),
+        step.rdma() == null || step.rdma().equals("none")
+            ? null
+            : el("span.dim", "device: ", step.rdma()),
+        step.leftDeviceUnused() ? Parts.marks(List.of("sent no packets")) : null,
+        step.reason() == null ? null : el("span", Allowance.brief(step.reason())),
+        logs(files, step));
+  }
+
+  private Html details(StepRecord step) {
+    List<StepRecord> attempts = Objects.requireNonNullElse(step.attempts(), List.of());
+    List<String> artifacts = Objects.requireNonNullElse(step.artifacts(), List.of());
+    List<String> withheld = Objects.requireNonNullElse(step.withheld(), List.of());
+    return Html.all(
+        IntStream.range(0, attempts.size())
+            .mapToObj(
+                i ->
+                    Html.all(
+                        line("attempt " + (i + 1), attempts.get(i)),
+                        tests(attempts.get(i).testsOrNone()),
+                        end(attempts.get(i)))),
+        tests(step.testsOrNone()),
+        Measured.in(cell, step).stream()
+            .map(
+                one ->
+                    Parts.fold(
+                        Html.all(one.key().title(), Parts.marks(one.marks())),
+                        BenchmarksView.table(one, room))),
+        artifacts.isEmpty()
+            ? null
+            : el(
+                "p.files",
+                "Artifacts:",
+                artifacts.stream()
+                    .limit(MOST_FILES)
+                    .map(
+                        path ->
+                            Parts.file(files, path.substring(path.lastIndexOf('/') + 1), path))),
+        Parts.more(artifacts.size(), MOST_FILES, "artifact", "the cell's folder"),
+        Parts.marks(
+            withheld.stream()
+                .limit(MOST_FILES)
+                .map(path -> "withheld, since it holds a secret: " + path)
+                .toList()),
+        Parts.more(withheld.size(), MOST_FILES, "withheld file", "results.json"));
+  }
+
+  private Html end(StepRecord step) {
+    String log = step.log();
+    if (log == null || room.spent()) {
+      return Html.NONE;
+    }
+    return Parts.fold(
+        "The end of the log",
+        step.server() == null
+            ? room.excerpt(files.tail(log))
+            : new CauseView(files, room).sides(step));
+  }
+
+  private Html tests(List<TestRecord> tests) {
+    if (tests.isEmpty()) {
+      return Html.NONE;
+    }
+    Map<TestRecord.Result, Long> counts =
+        tests.stream().collect(groupingBy(TestRecord::status, counting()));
+    List<TestRecord> shown =
+        room.take(
+            tests.stream()
+                .sorted(Comparator.comparing(test -> ORDER.indexOf(test.status())))
+                .toList(),
+            test ->
+                Allowance.brief(test.fullName()).length()
+                    + Allowance.brief(test.message()).length());
+    return Parts.fold(
+        Style.count(tests.size(), "test")
+            + ORDER.stream()
+                .filter(counts::containsKey)
+                .map(result -> counts.get(result) + " " + result.word())
+                .collect(joining(", ", ": ", "")),
+        Parts.table(List.of("Result", "Test", "Time", "Note"), shown.stream().map(this::test)),
+        Parts.more(tests.size(), shown.size(), "test", "junit.xml"));
+  }
+
+  private Html test(TestRecord test) {
+    Html result =
+        switch (test.status()) {
+          case PASSED -> Html.all("✓ passed");
+          case FAILED -> Parts.badge(Status.FAILED);
+          case SKIPPED -> Parts.badge(Status.SKIPPED);
+          case KNOWN -> Parts.badge(Tone.WARN, "✕ known");
+        };
+    boolean printed = test.output() != null || test.server() != null || test.client() != null;
+    return el(
+        "tr",
+        el("td", result),
+        el("td", Allowance.brief(test.fullName())),
+        el("td", Parts.time(test.seconds())),
+        el(
+            "td",
+            Allowance.brief(test.message()),
+            printed && !room.spent()
+                ? Parts.fold("Output", new CauseView(files, room).output(test))
+                : null));
+  }
+}
