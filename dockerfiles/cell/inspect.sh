@@ -9,6 +9,10 @@ compile_with_verbs -o /home/rdmatrix/identify "$here/identify.c"
 /home/rdmatrix/identify
 echo "pkg_config=$(pkg-config --modversion libibverbs 2>/dev/null || true)"
 
+# shellcheck disable=SC2016 # dpkg's own variables
+{ dpkg-query --show --showformat '${db:Status-Status} ${binary:Package}=${Version}\n' | sed -n 's/^installed /package /p'
+  rpm --query --all --queryformat 'package %{NAME}.%{ARCH}=%{VERSION}-%{RELEASE}\n'; } 2>/dev/null || true
+
 for file in /etc/os-release /usr/lib/os-release; do
   if [[ -r $file ]]; then
     # shellcheck disable=SC1090

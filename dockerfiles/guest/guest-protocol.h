@@ -33,13 +33,14 @@ enum frame_type {
     FRAME_START,      /* launcher to agent: struct start */
     FRAME_READY,      /* agent to launcher: the kernel and the device, as text */
     FRAME_CLOCK,      /* launcher to agent: struct timespec; answered with FRAME_ALIVE */
+    FRAME_STDIN,      /* from in-guest: bytes. Nothing waits for the command, so at most a pipeful may be unread */
 };
 
 struct run_request {
     struct {
         uint64_t soft, hard;
     } limits[LIMIT_COUNT];
-    uint32_t argument_count, variable_count;
+    uint32_t argument_count, variable_count, takes_input;
     char strings[]; /* host name, working folder, arguments, environment; each ends in a NUL */
 };
 

@@ -59,7 +59,7 @@ struct command {
     char **arguments, **variables; /* one allocation, which starts at arguments */
 };
 bool parse_command(const struct frame *request, const char *caller, struct command *command);
-_Noreturn void execute_command(const struct command *command, const char *cgroup, int out, int error);
+_Noreturn void execute_command(const struct command *command, const char *cgroup, int in, int out, int error);
 
 /* worker.c */
 _Noreturn void serve_port(int port, int pid_namespace);

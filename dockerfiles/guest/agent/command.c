@@ -69,11 +69,12 @@ static void apply_limits(const struct run_request *request)
     }
 }
 
-void execute_command(const struct command *command, const char *cgroup, int out, int error)
+void execute_command(const struct command *command, const char *cgroup, int in, int out, int error)
 {
     program_invocation_short_name = "in-guest";
     if (dup2(out, STDOUT_FILENO) < 0 || dup2(error, STDERR_FILENO) < 0 ||
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 || setsid() < 0)
+        dup2(command->request->takes_input ? in : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ||
+        setsid() < 0)
         err(EXIT_CANNOT_RUN, "cannot connect the command");
     shed_agent_privileges(cgroup);
     /* Opening /dev/stdout opens the pipe anew, which only its owner may. */

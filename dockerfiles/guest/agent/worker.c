@@ -27,6 +27,7 @@ struct worker {
 struct job {
     pid_t pid;
     int streams[STREAM_COUNT]; /* -1 once at its end */
+    int input[2];              /* we keep both ends, so that writing raises no SIGPIPE */
     char cgroup[64];           /* holds all that the command starts, however it detaches */
 };
 
@@ -47,10 +48,11 @@ static struct job start_job(const struct worker *worker, const struct command *c
     struct job job = {.cgroup = COMMANDS_CGROUP "/XXXXXX"};
     int out[2], error[2];
     if (!mkdtemp(job.cgroup) || pipe2(out, O_CLOEXEC) < 0 || pipe2(error, O_CLOEXEC) < 0 ||
+        pipe2(job.input, O_CLOEXEC) < 0 || fcntl(job.input[1], F_SETFL, O_NONBLOCK) < 0 ||
         setns(worker->commands_pid_namespace, CLONE_NEWPID) < 0 || (job.pid = fork()) < 0)
         err(1, "cannot start a command");
     if (job.pid == 0)
-        execute_command(command, job.cgroup, out[1], error[1]);
+        execute_command(command, job.cgroup, job.input[0], out[1], error[1]);
     /* No thread can be started while children are bound for another namespace. */
     if (setns(worker->own_pid_namespace, CLONE_NEWPID) < 0)
         err(1, "cannot return to the agent's PID namespace");
@@ -105,7 +107,7 @@ static int follow(int port, struct job *job)
         if (watched[LAUNCHER].revents) {
             struct frame frame = {0};
             hear(port, &frame);
-            if (frame.type == FRAME_CANCEL)
+            if (frame.type != FRAME_STDIN || !write_all(job->input[1], frame.data, frame.size))
                 kill_job(job);
             free(frame.data);
         }
@@ -188,6 +190,8 @@ static struct outcome run(const struct worker *worker, const struct frame *reque
     int exit_code = follow(worker->port, &job);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         drain(worker->port, &job, stream);
+    close(job.input[0]);
+    close(job.input[1]);
     retire_cgroup(job.cgroup);
     free(command.arguments);
     flush_cell();
@@ -226,7 +230,7 @@ void serve_port(int port, int pid_namespace)
     struct worker worker = {port, open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC), pid_namespace};
     struct frame caller = {0}, request = {0};
     for (;;) {
-        /* A FRAME_CANCEL can cross the end of the command that it was meant for. */
+        /* A FRAME_CANCEL or a FRAME_STDIN can cross the end of the command that it was meant for. */
         do
             hear(port, &caller);
         while (caller.type != FRAME_CALLER);

@@ -1,5 +1,6 @@
 /*
  * in-guest COMMAND [ARG...]   runs COMMAND in the cell's Soft-RoCE guest as it would have run here
+ * in-guest --stdin COMMAND... also passes on its input, of which COMMAND may leave 64 KiB unread
  * in-guest --kernel-log       prints the guest's kernel log
  *
  * Exits as COMMAND did (128+N for signal N), after these lines on stderr:
@@ -9,6 +10,7 @@
  * Killing in-guest kills COMMAND and all that it started.
  */
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -78,11 +80,12 @@ static void put_strings(FILE *stream, char **strings)
 }
 
 /* User, groups, capabilities and umask are not sent: the launcher asks the kernel for them. */
-static struct frame describe_command(char **arguments)
+static struct frame describe_command(char **arguments, bool takes_input)
 {
     struct run_request request = {
         .argument_count = count_strings(arguments),
         .variable_count = count_strings(environ),
+        .takes_input = takes_input,
     };
     for (int resource = 0; resource < LIMIT_COUNT; resource++) {
         struct rlimit limit;
@@ -122,10 +125,25 @@ static void pass_on(int fd, const struct frame *output)
     fail("write the command's output");
 }
 
-static struct outcome await_outcome(int launcher)
+/* Returns when the launcher has something to say. */
+static void pass_input(int launcher)
+{
+    struct pollfd watched[] = {{.fd = launcher, .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}};
+    char chunk[4096];
+    ssize_t size;
+    while (poll(watched, 2, 1000 * SILENCE_SECONDS) > 0 && watched[1].revents &&
+           (size = read(STDIN_FILENO, chunk, sizeof chunk)) > 0 && send_frame(launcher, FRAME_STDIN, chunk, size))
+        continue;
+}
+
+static struct outcome await_outcome(int launcher, bool takes_input)
 {
     struct frame frame = {0, 0, NULL};
-    while (receive_frame(launcher, &frame)) {
+    for (;;) {
+        if (takes_input)
+            pass_input(launcher);
+        if (!receive_frame(launcher, &frame))
+            connection_failed();
         if (frame.type == FRAME_STDOUT) {
             pass_on(STDOUT_FILENO, &frame);
         } else if (frame.type == FRAME_STDERR && frame.size > 0) {
@@ -140,25 +158,26 @@ static struct outcome await_outcome(int launcher)
             return outcome;
         }
     }
-    connection_failed();
 }
 
 int main(int argc, char **argv)
 {
     bool wants_log = argc == 2 && strcmp(argv[1], "--kernel-log") == 0;
+    bool takes_input = argc > 2 && strcmp(argv[1], "--stdin") == 0;
+    argv += takes_input;
     if (argc < 2 || (argv[1][0] == '-' && !wants_log)) {
-        fputs("usage: in-guest COMMAND [ARG...]\n       in-guest --kernel-log\n", stderr);
+        fputs("usage: in-guest [--stdin] COMMAND [ARG...]\n       in-guest --kernel-log\n", stderr);
         return EXIT_USAGE;
     }
     signal(SIGPIPE, SIG_IGN);
 
-    struct frame request = wants_log ? (struct frame){FRAME_KERNEL_LOG, 0, NULL} : describe_command(argv + 1);
+    struct frame request = wants_log ? (struct frame){FRAME_KERNEL_LOG, 0, NULL} : describe_command(argv + 1, takes_input);
     int launcher = connect_to_launcher();
     if (!send_frame(launcher, request.type, request.data, request.size))
         connection_failed();
     free(request.data);
 
-    struct outcome outcome = await_outcome(launcher);
+    struct outcome outcome = await_outcome(launcher, takes_input);
     if (!wants_log) {
         finish_stderr_line();
         fprintf(stderr, "%sguest-packets %" PRIu64 "\n", outcome.out_of_memory ? "guest-oom\n" : "", outcome.packets);

@@ -93,7 +93,7 @@ static bool identify(int caller, struct frame *identity)
 /* Returns true once the agent has ended the request, whether or not the caller stayed to hear it. */
 static bool pass_answers(int port, int caller)
 {
-    struct pollfd watched[] = {{.fd = port, .events = POLLIN}, {.fd = caller, .events = POLLRDHUP}};
+    struct pollfd watched[] = {{.fd = port, .events = POLLIN}, {.fd = caller, .events = POLLIN}};
     struct frame frame = {0};
     bool ended = false;
     while (!ended) {
@@ -102,7 +102,9 @@ static bool pass_answers(int port, int caller)
             send_frame(caller, FRAME_ALIVE, NULL, 0);
         if (ready <= 0)
             continue;
-        if (watched[1].revents) {
+        if (watched[1].revents && receive_frame(caller, &frame) && frame.type == FRAME_STDIN) {
+            send_frame(port, frame.type, frame.data, frame.size);
+        } else if (watched[1].revents) {
             watched[1].fd = -1;
             send_frame(port, FRAME_CANCEL, NULL, 0);
         }

@@ -38,8 +38,8 @@ final class AdditionOptions {
       description = "Turn this option off in every cell. May be repeated.")
   private List<String> disabled = new ArrayList<>();
 
-  CellPlan.Additions additions(MatrixFile file, Caller caller) {
-    return new CellPlan.Additions(forced(file), file.passEnv().from(caller.environment()), given());
+  CellPlan.Additions additions(MatrixFile file, Map<String, String> environment) {
+    return new CellPlan.Additions(forced(file), file.passed(environment), given());
   }
 
   /**

@@ -62,7 +62,7 @@ record Caller(Map<String, String> environment, String command, Terminal terminal
   }
 
   @SuppressWarnings("SystemConsoleNull") // Only where there is no /proc to ask.
-  private static boolean isTerminal(int descriptor) {
+  static boolean isTerminal(int descriptor) {
     try {
       return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
           .toString()

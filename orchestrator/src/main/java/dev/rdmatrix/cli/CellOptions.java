@@ -50,6 +50,11 @@ final class CellOptions {
   @Option(names = "--failed", description = "Only the cells that did not pass in the latest run.")
   private boolean failed;
 
+  /** picocli takes the words after -- for a selector's; here they are a command's. */
+  void dropLast(int words) {
+    selector = selector.subList(0, selector.size() - words);
+  }
+
   Chosen choose(Caller caller, Consumer<Warning> warnings) {
     MatrixFile matrix = file.read(warnings);
     List<Cell> given =
@@ -59,16 +64,7 @@ final class CellOptions {
     // Among equal cells the first counts, so each keeps the id that the user has seen it under.
     List<Cell> known = Stream.of(given, unpassed, matrix.cells()).flatMap(List::stream).toList();
     List<Cell> chosen =
-        Selection.narrow(
-            known,
-            given.isEmpty() ? known : given,
-            Selector.parse(selector, null),
-            set == null ? AnyOf.ALWAYS : matrix.set(set),
-            warnings);
-    if (chosen.isEmpty()) {
-      throw Selection.nothingMatches(
-          (String.join(" ", selector) + (set == null ? "" : " in the set " + set)).strip());
-    }
+        select(matrix, known, given.isEmpty() ? known : given, selector, set, warnings);
     if (failed) {
       Set<Object> again = unpassed.stream().map(Cell::identity).collect(Collectors.toSet());
       chosen = chosen.stream().filter(cell -> again.contains(cell.identity())).toList();
@@ -82,6 +78,28 @@ final class CellOptions {
       }
     }
     return new Chosen(matrix, chosen, repeated);
+  }
+
+  /** Refuses a choice of no cell. */
+  static List<Cell> select(
+      MatrixFile matrix,
+      List<Cell> known,
+      List<Cell> candidates,
+      List<String> selector,
+      @Nullable String set,
+      Consumer<Warning> warnings) {
+    List<Cell> chosen =
+        Selection.narrow(
+            known,
+            candidates,
+            Selector.parse(selector, null),
+            set == null ? AnyOf.ALWAYS : matrix.set(set),
+            warnings);
+    if (chosen.isEmpty()) {
+      throw Selection.nothingMatches(
+          (String.join(" ", selector) + (set == null ? "" : " in the set " + set)).strip());
+    }
+    return chosen;
   }
 
   private static RunRecord latest(MatrixFile matrix, Caller caller) {

@@ -15,7 +15,7 @@ final class DeviceOptions {
       paramLabel = "MODE",
       description =
           "auto (default): the host's device, or else the Soft-RoCE guest's. host, vm: only that kind. none: no device.")
-  private RdmaMode mode = RdmaMode.AUTO;
+  private @Nullable RdmaMode mode;
 
   @Option(
       names = "--rdma-device",
@@ -24,13 +24,21 @@ final class DeviceOptions {
   private @Nullable String device;
 
   DeviceChoice.Wishes wishes(Optional<String> network) {
-    return new DeviceChoice.Wishes(mode, Optional.ofNullable(device), network);
+    return wishes(network, RdmaMode.AUTO);
+  }
+
+  /** {@code usual} is the mode when neither option is given. */
+  DeviceChoice.Wishes wishes(Optional<String> network, RdmaMode usual) {
+    return new DeviceChoice.Wishes(
+        mode != null ? mode : device != null ? RdmaMode.AUTO : usual,
+        Optional.ofNullable(device),
+        network);
   }
 
   /** Those that a rerun of one cell must repeat. */
   List<String> words() {
     List<String> words = new ArrayList<>();
-    if (mode != RdmaMode.AUTO) {
+    if (mode != null && mode != RdmaMode.AUTO) {
       words.addAll(List.of("--rdma", mode.word()));
     }
     if (device != null) {

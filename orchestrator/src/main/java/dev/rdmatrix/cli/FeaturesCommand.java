@@ -120,7 +120,8 @@ final class FeaturesCommand implements Callable<Integer> {
       throw Problem.usage("--diff compares two different cells")
           .withHint("`rdmatrix list` shows their ids");
     }
-    List<CellPlan> plans = CellPlan.of(file, wanted, additions.additions(file, caller), warnings);
+    List<CellPlan> plans =
+        CellPlan.of(file, wanted, additions.additions(file, caller.environment()), warnings);
     if (engine.dryRun || plans.isEmpty()) {
       caller
           .terminal()

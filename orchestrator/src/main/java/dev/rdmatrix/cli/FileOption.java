@@ -36,6 +36,10 @@ final class FileOption {
         .map(here::relativize);
   }
 
+  boolean given() {
+    return file != null;
+  }
+
   MatrixFile read(Consumer<Warning> warnings) {
     return new MatrixFileReader(warnings)
         .read(

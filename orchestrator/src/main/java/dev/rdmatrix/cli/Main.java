@@ -50,6 +50,9 @@ public final class Main {
             .addSubcommand(new ListCommand(caller))
             .addSubcommand(new BuildCommand(caller))
             .addSubcommand(new FeaturesCommand(caller))
+            .addSubcommand(new ShellCommand(caller))
+            .addSubcommand(new ReproduceCommand(caller))
+            .addSubcommand(new ReportCommand(caller))
             .addSubcommand(new DoctorCommand(caller))
             .addSubcommand(new CleanCommand(caller))
             // A value that starts with @ is a value, not the name of a file to read.

@@ -4,10 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,7 +41,7 @@ public record ContainerSettings(
     HOST
   }
 
-  static ContainerSettings read(Optional<Node> node, Path folder) {
+  static ContainerSettings read(Optional<Node> node, Neighbours neighbours) {
     Fields container = Section.CONTAINER.open(node);
     Optional<Ipc> ipc =
         container.get("ipc").map(mode -> mode.choice("\"ipc\"", List.of(Ipc.values())));
@@ -69,7 +65,9 @@ public record ContainerSettings(
         container.templates("mounts"),
         container.parse("gpus", ContainerSettings::gpus),
         ipc.map(mode -> mode.name().toLowerCase(Locale.ROOT)),
-        container.parseEach("security_opt", text -> securityOption(text.strip(), folder)).stream()
+        container
+            .parseEach("security_opt", text -> securityOption(text.strip(), neighbours))
+            .stream()
             .distinct()
             .toList(),
         ulimits);
@@ -103,7 +101,7 @@ public record ContainerSettings(
     return text.strip();
   }
 
-  private static String securityOption(String text, Path folder) {
+  private static String securityOption(String text, Neighbours neighbours) {
     if (!text.matches("(seccomp|apparmor|label)=.+|no-new-privileges([=:](true|false))?")) {
       throw Problem.usage("\"" + text + "\" is not a security option")
           .withHint(
@@ -112,12 +110,7 @@ public record ContainerSettings(
     if (!text.startsWith("seccomp=") || text.matches("seccomp=(unconfined|builtin)")) {
       return text;
     }
-    try {
-      return "seccomp=" + Files.readString(folder.resolve(text.substring("seccomp=".length())));
-    } catch (IOException | InvalidPathException e) {
-      throw Problem.usage("cannot read the seccomp profile " + text.substring("seccomp=".length()))
-          .withHint("give its path from the matrix file, or seccomp=unconfined");
-    }
+    return "seccomp=" + neighbours.seccompProfile(text.substring("seccomp=".length()));
   }
 
   private static Limit limit(String text) {

@@ -14,16 +14,17 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.rdmatrix.problem.Place;
 import dev.rdmatrix.problem.Problem;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Reads JSON with comments and trailing commas into nodes that know their place. */
@@ -40,30 +41,36 @@ final class JsonText {
   }
 
   /** {@code name} is how messages call the file. */
-  static Node read(Path file, String name) {
-    try {
-      return parse(decode(file, name), name);
-    } catch (CharacterCodingException e) {
-      throw Problem.usage(name + " is not UTF-8 text").withHint("save it as UTF-8");
+  static byte[] load(IOSupplier<InputStream> content, String name) {
+    try (InputStream in = content.get()) {
+      byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
+      if (bytes.length > LARGEST_FILE) {
+        throw Problem.usage(name + " is larger than 4 MiB")
+            .withHint("is it the matrix file? Name that with -f");
+      }
+      return bytes;
     } catch (IOException e) {
       throw Problem.usage("cannot read " + name + ": " + Problem.describe(e))
           .withHint("name the matrix file with -f");
     }
   }
 
-  private static String decode(Path file, String name) throws IOException {
+  static Node read(byte[] bytes, String name) {
+    try {
+      return parse(decode(bytes), name);
+    } catch (IOException e) {
+      throw Problem.usage(name + " is not UTF-8 text").withHint("save it as UTF-8");
+    }
+  }
+
+  private static String decode(byte[] bytes) throws IOException {
     try (BOMInputStream in =
         BOMInputStream.builder()
-            .setPath(file)
+            .setByteArray(bytes)
             .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
             .get()) {
       Charset charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : UTF_8;
-      byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
-      if (bytes.length > LARGEST_FILE) {
-        throw Problem.usage(name + " is larger than 4 MiB")
-            .withHint("is it the matrix file? Name that with -f");
-      }
-      String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      String text = charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
       if (text.indexOf('\0') >= 0) {
         throw new CharacterCodingException();
       }

@@ -7,25 +7,28 @@ import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.CellRules;
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A checked matrix file.
  *
  * @param path absolute; the file's own paths are relative to its folder
- * @param digest tells this content of the file from any other
+ * @param bytes the file as it was read
  * @param git whether cells get the history too
  * @param cells every declared cell, equal ones included
  */
 public record MatrixFile(
     Path path,
-    String digest,
+    ByteBuffer bytes,
     String name,
     Path source,
     boolean git,
     PassEnv passEnv,
+    Privacy privacy,
     CellRules rules,
     List<Cell> cells,
     Map<String, AnyOf> sets,
@@ -48,23 +51,59 @@ public record MatrixFile(
     return set;
   }
 
+  /** What {@code pass_env} takes from this environment. A wildcard never takes a secret. */
+  public Map<String, String> passed(Map<String, String> environment) {
+    Map<String, String> passed = passEnv.from(environment);
+    passed.keySet().removeAll(privacy.secrets());
+    return passed;
+  }
+
+  public byte[] content() {
+    byte[] content = new byte[bytes.capacity()];
+    bytes.get(0, content);
+    return content;
+  }
+
+  /** Tells this content of the file from any other. */
+  public String digest() {
+    return "sha256:" + DigestUtils.sha256Hex(content());
+  }
+
   /** The same cells and images, asked about one feature and nothing else. */
   public MatrixFile probingOnly(Feature feature) {
-    var only = new FeatureSettings(List.of(feature), List.of(), List.of(), List.of());
+    return with(new FeatureSettings(List.of(feature), List.of(), List.of(), List.of()), List.of());
+  }
+
+  /** With no step after this one. */
+  public MatrixFile upTo(String stepName) {
+    List<String> names = steps.stream().map(Step::name).toList();
+    if (!names.contains(stepName)) {
+      throw Problem.usage("there is no step \"" + stepName + "\"")
+          .withHint(NearName.hint(stepName, names, "the steps are"));
+    }
+    return with(features, steps.subList(0, names.indexOf(stepName) + 1));
+  }
+
+  public MatrixFile withOnly(Step step) {
+    return with(features, List.of(step));
+  }
+
+  private MatrixFile with(FeatureSettings settings, List<Step> stepList) {
     return new MatrixFile(
         path,
-        digest,
+        bytes,
         name,
         source,
         git,
         passEnv,
+        privacy,
         rules,
         cells,
         sets,
         allowFailure,
         overrides,
         vm,
-        only,
-        List.of());
+        settings,
+        stepList);
   }
 }

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.CellRules;
-import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.matrix.Version;
-import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
-import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -18,7 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Reads a matrix file, and finds every mistake that can be found without an engine. */
 public final class MatrixFileReader {
@@ -32,13 +31,33 @@ public final class MatrixFileReader {
 
   /** Messages call the file by the path that is given here. */
   public MatrixFile read(Path given) {
-    Node root = JsonText.read(given, given.toString());
+    Path path = given.toAbsolutePath().normalize();
+    return read(
+        JsonText.load(() -> Files.newInputStream(given), given.toString()),
+        given.toString(),
+        path,
+        Neighbours.onDisk(requireNonNull(path.getParent())));
+  }
+
+  /**
+   * A file from a bundle, whose paths are never looked at on this machine. Its {@code source} is as
+   * it was written, and {@code seccomp} stands for any profile that it names.
+   */
+  public MatrixFile readRecorded(IOSupplier<InputStream> content, String name, String seccomp) {
+    return read(
+        JsonText.load(content, name),
+        name,
+        Path.of("/recorded/matrix.json"),
+        Neighbours.recorded(seccomp));
+  }
+
+  private MatrixFile read(byte[] bytes, String shownName, Path path, Neighbours neighbours) {
+    Node root = JsonText.read(bytes, shownName);
     checkVersion(root);
     Fields file = Section.FILE.open(root);
-    Path path = given.toAbsolutePath().normalize();
     Path folder = requireNonNull(path.getParent());
 
-    var overrides = new Overrides(file, folder, warnings);
+    var overrides = new Overrides(file, neighbours, warnings);
     FeatureSettings features = FeatureSettings.read(file, warnings);
     CellRules rules = overrides.rules(features.defaults());
     List<Cell> cells = new CellsReader(rules, warnings).read(file);
@@ -63,10 +82,9 @@ public final class MatrixFileReader {
     Map<String, AnyOf> sets = new LinkedHashMap<>();
     file.entries("sets").forEach(set -> sets.put(set.key(), Fields.selectors(set.value())));
 
-    Path source =
-        file.parse("source", text -> source(folder, text)).orElseGet(() -> source(folder, "."));
+    Path source = file.parse("source", neighbours::source).orElseGet(() -> neighbours.source("."));
     boolean git = file.flag("git", false);
-    if (git && !Files.exists(source.resolve(".git"))) {
+    if (git && !neighbours.isCheckout(source)) {
       file.refuse(
           "git",
           "needs the source to be the root of a git checkout, and " + source + " has no .git",
@@ -76,12 +94,13 @@ public final class MatrixFileReader {
     var matrix =
         new MatrixFile(
             path,
-            digest(path),
+            ByteBuffer.wrap(bytes),
             file.parse("name", String::strip)
                 .orElse(Objects.toString(folder.getFileName(), "project")),
             source,
             git,
             PassEnv.read(file),
+            Privacy.read(file, cells),
             rules,
             cells,
             sets,
@@ -92,14 +111,6 @@ public final class MatrixFileReader {
             new StepReader(warnings).read(steps));
     SelectorCheck.check(matrix, warnings);
     return matrix;
-  }
-
-  private static String digest(Path file) {
-    try {
-      return "sha256:" + DigestUtils.sha256Hex(Files.readAllBytes(file));
-    } catch (IOException e) {
-      throw Problem.io("read " + file, e);
-    }
   }
 
   /** Before the keys, since a newer file is likely to have some that we do not know. */
@@ -117,21 +128,6 @@ public final class MatrixFileReader {
             .withHint(
                 "\"version\" is that of the file's format; for a newer format, upgrade rdmatrix");
       }
-    }
-  }
-
-  private static Path source(Path folder, String text) {
-    Variables.checkText("\"source\"", text);
-    Path source = folder.resolve(text).normalize();
-    if (!Files.isDirectory(source)) {
-      throw Problem.usage("the source " + source + " is not a folder")
-          .withHint("\"source\" is relative to the matrix file");
-    }
-    try {
-      // git, too, goes by where a folder really is.
-      return source.toRealPath();
-    } catch (IOException e) {
-      throw Problem.io("read " + source, e);
     }
   }
 }

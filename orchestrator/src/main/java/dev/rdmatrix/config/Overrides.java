@@ -4,7 +4,6 @@ import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.CellRules;
 import dev.rdmatrix.problem.Place;
 import dev.rdmatrix.problem.Warning;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,13 +36,13 @@ public final class Overrides {
 
   private final Fields file;
   private final List<Fields> overrides;
-  private final Path folder;
+  private final Neighbours neighbours;
   private final Consumer<Warning> warnings;
   private final Map<List<Integer>, Applied> applied = new HashMap<>();
 
-  Overrides(Fields file, Path folder, Consumer<Warning> warnings) {
+  Overrides(Fields file, Neighbours neighbours, Consumer<Warning> warnings) {
     this.file = file;
-    this.folder = folder;
+    this.neighbours = neighbours;
     this.warnings = warnings;
     overrides = file.list("overrides").stream().map(Overrides::open).toList();
     // So that a mistake shows also in an override that picks no cell.
@@ -94,7 +93,7 @@ public final class Overrides {
         key ->
             new Applied(
                 ImageSettings.read(merged("image", picked), warnings),
-                ContainerSettings.read(merged("container", picked), folder)));
+                ContainerSettings.read(merged("container", picked), neighbours)));
   }
 
   private Stream<Fields> layers(List<Integer> picked) {

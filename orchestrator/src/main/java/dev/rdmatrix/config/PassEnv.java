@@ -38,7 +38,7 @@ public record PassEnv(List<String> patterns) {
                 .anyMatch(pattern -> name.matches(pattern.replaceAll("\\*+", ".*"))));
   }
 
-  public Map<String, String> from(Map<String, String> environment) {
+  Map<String, String> from(Map<String, String> environment) {
     Map<String, String> passed = new TreeMap<>(environment);
     passed.keySet().removeIf(name -> !passes(name));
     passed.forEach(

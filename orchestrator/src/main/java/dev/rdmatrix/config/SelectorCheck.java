@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 final class SelectorCheck {
   private final Vocabulary vocabulary;
   private final PassEnv passEnv;
+  private final List<String> secrets;
   private final Consumer<Warning> warnings;
 
   /** The variables so far that only ever say 1 or 0 to a condition. */
@@ -30,6 +31,7 @@ final class SelectorCheck {
   private SelectorCheck(MatrixFile file, Consumer<Warning> warnings) {
     vocabulary = new Vocabulary(file.cells());
     passEnv = file.passEnv();
+    secrets = file.privacy().secrets();
     this.warnings = warnings;
   }
 
@@ -55,6 +57,7 @@ final class SelectorCheck {
         .forEach(check::setup);
     file.sets().values().forEach(check::choice);
 
+    check.notYet.addAll(check.secrets);
     FeatureSettings settings = file.features();
     settings.features().forEach(feature -> check.switches.add(feature.variable()));
     settings.options().forEach(option -> check.notYet.add(option.name()));
@@ -119,7 +122,7 @@ final class SelectorCheck {
             .filter(passEnv::passes)
             .toList();
     List<String> late =
-        Stream.of(switches, passed, Variables.SUPPLIED, List.of(Variables.RDMA_CORE_VER))
+        Stream.of(switches, passed, secrets, Variables.SUPPLIED, List.of(Variables.RDMA_CORE_VER))
             .flatMap(List::stream)
             .toList();
     for (Selector selector : condition.selectors()) {

@@ -77,6 +77,25 @@ public record Step(
     REQUIRED
   }
 
+  /** What a shell stands in for when it is opened at no step of the file's. */
+  public static Step forShell() {
+    return new Step(
+        "shell",
+        new Script("true"),
+        AnyOf.ALWAYS,
+        When.SUCCESS,
+        Duration.ZERO,
+        User.USER,
+        Optional.empty(),
+        Map.of(),
+        Rdma.OPTIONAL,
+        Optional.empty(),
+        false,
+        new Checks(List.of(), List.of(), Optional.empty(), List.of()),
+        0,
+        List.of());
+  }
+
   public boolean wantsDevice() {
     return rdma != Rdma.UNNEEDED;
   }

@@ -141,7 +141,7 @@ final class StepReader {
     return text.strip();
   }
 
-  private static Pattern outputPattern(String text) {
+  static Pattern outputPattern(String text) {
     Pattern pattern = Fields.regex(text);
     if (Stream.of("", "x").allMatch(line -> pattern.matcher(line).find())) {
       throw Problem.usage("the pattern \"" + text + "\" matches any line")

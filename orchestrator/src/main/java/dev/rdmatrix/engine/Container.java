@@ -37,6 +37,9 @@ public interface Container {
    */
   void exec(Command command, Output output);
 
+  /** As {@link #exec}, with input. The input's end never reaches the command. */
+  void converse(Command command, InputStream input, Output output);
+
   /** Hands on the main process's output from its start, until the container stops. */
   void follow(Output output);
 

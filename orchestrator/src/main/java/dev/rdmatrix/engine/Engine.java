@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * A container engine. Every call has a deadline, and fails with a {@link Problem}, or with {@link
@@ -50,6 +51,12 @@ public interface Engine extends AutoCloseable {
   void pull(String reference, Consumer<String> progress);
 
   void build(Build build, Consumer<String> output);
+
+  /** Hands the image, as the tar of {@code docker save}, to a reader. */
+  <T> T save(String reference, Function<InputStream, T> reader);
+
+  /** The tar decides which names are given, so it must be one that we made. */
+  void load(InputStream tar);
 
   /** Takes a name off its image; false when the engine refuses because something uses it. */
   boolean removeImage(String name);

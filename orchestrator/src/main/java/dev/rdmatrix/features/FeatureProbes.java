@@ -6,7 +6,6 @@ import dev.rdmatrix.config.Feature;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.image.CellImage;
-import dev.rdmatrix.image.ImageStore;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.Variables;
@@ -31,13 +30,13 @@ public final class FeatureProbes {
   private static final String METHOD = "1";
 
   private final Session session;
-  private final Path cache;
+  private final Path folder;
   private final Events events;
   private final Once<List<Object>, Map<Feature, Finding>> probed = new Once<>();
 
-  public FeatureProbes(Session session, Path cache, Events events) {
+  public FeatureProbes(Session session, Path folder, Events events) {
     this.session = session;
-    this.cache = cache;
+    this.folder = folder;
     this.events = events;
   }
 
@@ -53,8 +52,7 @@ public final class FeatureProbes {
       CellImage image, Map<String, String> compilers, List<Feature> features) {
     Function<Feature, Path> file =
         feature ->
-            cache
-                .resolve(ImageStore.FACTS_FOLDER)
+            folder
                 .resolve(image.id().replaceFirst(".*:", ""))
                 .resolve(
                     new Sha256()

@@ -38,6 +38,11 @@ final class Bases {
         });
   }
 
+  /** Without pulling. */
+  Optional<Engine.Image> known(String reference) {
+    return isReference(reference) ? engine.image(reference) : Optional.empty();
+  }
+
   private Engine.Image pull(String reference) {
     return events.task(
         "pull " + reference,

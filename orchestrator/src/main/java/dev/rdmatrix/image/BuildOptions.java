@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param pull refreshes base images, and downloads that no sum pins
  * @param gate holds builds back while an exclusive step runs
  * @param network empty for the engine's default
+ * @param facts the folder for what is found out about images
  * @param logs the folder for the builds' logs
  */
 public record BuildOptions(
@@ -21,4 +22,5 @@ public record BuildOptions(
     Optional<String> network,
     Proxies proxies,
     Path cache,
+    Path facts,
     Path logs) {}

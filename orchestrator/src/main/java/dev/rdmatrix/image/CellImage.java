@@ -3,9 +3,16 @@ package dev.rdmatrix.image;
 import dev.rdmatrix.results.CellRecord;
 import java.util.Map;
 
-/** An image that exists and has passed its check. */
+/**
+ * An image that exists and has passed its check.
+ *
+ * @param content the same on every engine, unlike the id
+ * @param bases the content of each image that it starts from; none for a bundle's very image
+ */
 public record CellImage(
     CellRecord.Image image,
+    String content,
+    Map<String, String> bases,
     Map<String, String> environment,
     ImageFacts facts,
     CellRecord.RdmaCore rdmaCore) {

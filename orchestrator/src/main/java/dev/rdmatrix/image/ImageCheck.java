@@ -14,20 +14,20 @@ import java.util.Optional;
 /** Finds out what an image holds by compiling, linking and running in it, once per image. */
 final class ImageCheck {
   private final Session session;
-  private final Path cache;
+  private final Path folder;
   private final Path logs;
   private final Once<String, ImageFacts> checked = new Once<>();
 
-  ImageCheck(Session session, Path cache, Path logs) {
+  ImageCheck(Session session, Path folder, Path logs) {
     this.session = session;
-    this.cache = cache;
+    this.folder = folder;
     this.logs = logs;
   }
 
   /** The check and its compiler are part of the image, so the id is all that the facts rest on. */
   ImageFacts facts(String imageId, String cc, Runnable beforeSlowWork) {
     String name = imageId.replaceFirst(".*:", "");
-    Path file = cache.resolve(ImageStore.FACTS_FOLDER).resolve(name + ".json");
+    Path file = folder.resolve(name + ".json");
     return StoredJson.read(file, ImageFacts.class)
         .orElseGet(
             () -> {

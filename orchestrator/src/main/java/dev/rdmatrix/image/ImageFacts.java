@@ -6,6 +6,7 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,9 +16,14 @@ import java.util.regex.Pattern;
  *
  * @param library the real path of the libibverbs that a program loads
  * @param pkgConfig pkg-config's version of libibverbs, or nothing
+ * @param packages the version of each one that is installed
  */
 public record ImageFacts(
-    CellRecord.Named distro, CellRecord.Named compiler, String library, String pkgConfig) {
+    CellRecord.Named distro,
+    CellRecord.Named compiler,
+    String library,
+    String pkgConfig,
+    Map<String, String> packages) {
   /** rdma-core ends a library's version with its own release: libibverbs.so.1.14.56.1. */
   private static final Pattern RELEASE =
       Pattern.compile("(?:.*\\.so\\.)?\\d+\\.\\d+\\.(\\d+\\.\\d+).*");
@@ -27,19 +33,26 @@ public record ImageFacts(
 
   static ImageFacts from(Map<String, String> fields) {
     UnaryOperator<String> field = key -> fields.getOrDefault(key, "");
+    Map<String, String> packages = new TreeMap<>();
+    fields.forEach(
+        (key, version) -> {
+          if (key.startsWith("package ")) {
+            packages.put(key.substring("package ".length()), version);
+          }
+        });
     return new ImageFacts(
         new CellRecord.Named(field.apply("distro"), field.apply("distro_version")),
         new CellRecord.Named(
             fields.getOrDefault("compiler", UNKNOWN), field.apply("compiler_version")),
         field.apply("library"),
-        field.apply("pkg_config"));
+        field.apply("pkg_config"),
+        packages);
   }
 
   CellRecord.RdmaCore rdmaCore(ImageRequest request) {
     String origin = library.startsWith(SOURCE_PREFIX) ? "source" : "distro";
     boolean ours =
-        request.recipe() instanceof ImageRequest.BuiltIn builtIn
-            && builtIn.install()
+        request.installsRdmaCore()
             && library.matches("(/usr)?(/local)?/lib.*")
             && (request.rdmaCoreVersion().isPresent() || origin.equals("distro"));
     return new CellRecord.RdmaCore(

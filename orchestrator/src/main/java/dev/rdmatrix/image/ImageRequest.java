@@ -1,6 +1,8 @@
 package dev.rdmatrix.image;
 
 import dev.rdmatrix.matrix.Distro;
+import dev.rdmatrix.source.Proxies;
+import dev.rdmatrix.source.Tree;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,29 @@ public record ImageRequest(
   public record Own(Path dockerfile, Path context, Map<String, String> arguments)
       implements Recipe {}
 
+  /**
+   * What a bundle says, which nobody vouches for.
+   *
+   * @param original the image that the cell had, if it got that far
+   * @param saved that image, as the tar of {@code docker save}
+   * @param proxies those that the caller has granted
+   */
+  public record Recorded(
+      Blueprint blueprint,
+      Optional<Original> original,
+      Optional<Tree.Content> saved,
+      Proxies proxies)
+      implements Recipe {}
+
+  /** {@code runner} tells its step runner from any other. */
+  public record Original(String id, String name, String content, String runner) {}
+
+  /** Whether rdma-core is one that our recipes installed. */
+  public boolean installsRdmaCore() {
+    return (recipe instanceof BuiltIn builtIn && builtIn.install)
+        || (recipe instanceof Recorded recorded && recorded.blueprint.installsRdmaCore());
+  }
+
   /** One command of {@code image.setup}, with its files by the names that it knows them by. */
   public record SetupLayer(
       String title,
@@ -69,6 +94,6 @@ public record ImageRequest(
           + ", "
           + cc;
     }
-    return ((Own) recipe).dockerfile().getFileName() + ", " + cc;
+    return (recipe instanceof Own own ? own.dockerfile().getFileName() : "as recorded") + ", " + cc;
   }
 }

@@ -1,23 +1,32 @@
 package dev.rdmatrix.image;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.source.Downloads;
 import dev.rdmatrix.source.Packed;
+import dev.rdmatrix.source.Proxies;
+import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Sha256;
+import dev.rdmatrix.source.Tree;
 import dev.rdmatrix.tasks.Once;
 import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +60,7 @@ public final class ImageStore {
     this.options = options;
     bases = new Bases(engine, events, options.pull());
     layers = new Layers(new Downloads(options.cache(), options.proxies(), events), options.pull());
-    check = new ImageCheck(session, options.cache(), options.logs());
+    check = new ImageCheck(session, options.facts(), options.logs());
     buildSlots = new Semaphore(options.buildsAtOnce(), true);
   }
 
@@ -62,75 +71,191 @@ public final class ImageStore {
 
   /** {@code beforeSlowWork} is told when the image turns out not to be ready at once. */
   public CellImage prepare(ImageRequest request, Runnable beforeSlowWork) {
-    Chain chain;
-    if (request.recipe() instanceof ImageRequest.BuiltIn recipe) {
-      Engine.Image base = bases.get(recipe.base(), beforeSlowWork);
-      chain = new Chain(recipe.base(), base.content(), base.id(), layers.builtIn(recipe, request));
-    } else {
-      chain = ownChain((ImageRequest.Own) request.recipe(), request, beforeSlowWork);
-    }
+    Chain chain =
+        request.recipe() instanceof ImageRequest.Recorded recorded
+            ? recordedChain(recorded, request.cc(), beforeSlowWork)
+            : chain(
+                blueprint(request, name -> Optional.of(bases.get(name, beforeSlowWork))),
+                layers.runner(request.cc()),
+                options.proxies(),
+                beforeSlowWork);
     Obtained obtained = obtain(chain, chain.layers.size() - 1, beforeSlowWork);
-    var image = new CellRecord.Image(obtained.image.id(), obtained.name, obtained.built);
-    ImageFacts facts = check.facts(image.id(), request.cc(), beforeSlowWork);
+    Engine.Image found = obtained.image;
+    ImageFacts facts = check.facts(found.id(), request.cc(), beforeSlowWork);
     facts.checkAgainst(request);
-    return new CellImage(image, obtained.image.environment(), facts, facts.rdmaCore(request));
+    return new CellImage(
+        new CellRecord.Image(found.id(), obtained.name, obtained.built),
+        found.content(),
+        chain.bases,
+        found.environment(),
+        facts,
+        facts.rdmaCore(request));
   }
 
   /** The id of the image that all Soft-RoCE guests run from. */
   public String guest() {
     Runnable nothing = () -> {};
-    Engine.Image base = bases.get(GUEST_BASE, nothing);
-    return obtain(
-            new Chain(GUEST_BASE, base.content(), base.id(), List.of(layers.guest())), 0, nothing)
+    var blueprint = new Blueprint(GUEST_BASE, List.of(GUEST_BASE), false, false, List.of());
+    return obtain(chain(blueprint, layers.guest(), options.proxies(), nothing), 0, nothing)
         .image
         .id();
+  }
+
+  /** Pulls and builds nothing, so it also describes an image that could not be made. */
+  public Blueprint blueprint(ImageRequest request) {
+    return blueprint(request, bases::known);
+  }
+
+  /** Tells today's step runner from that of any other release. */
+  public String runner(String cc) {
+    return layers.runner(cc).key("");
+  }
+
+  public Scratch.Piece save(String imageId, Scratch scratch) {
+    return engine.save(imageId, tar -> scratch.append(tar::transferTo));
+  }
+
+  private Blueprint blueprint(ImageRequest request, Function<String, Optional<Engine.Image>> base) {
+    if (request.recipe() instanceof ImageRequest.BuiltIn recipe) {
+      return new Blueprint(
+          recipe.base(),
+          List.of(recipe.base()),
+          false,
+          recipe.install(),
+          layers.builtIn(recipe, request));
+    }
+    var recipe = (ImageRequest.Own) request.recipe();
+    Dockerfile dockerfile = Dockerfile.read(recipe.dockerfile());
+    List<String> from = dockerfile.images(recipe.arguments());
+    boolean triggers =
+        from.stream()
+            .flatMap(name -> base.apply(name).stream())
+            .anyMatch(Engine.Image::hasTriggers);
+    return new Blueprint(
+        String.valueOf(recipe.dockerfile().getFileName()),
+        from,
+        true,
+        false,
+        layers.own(recipe, dockerfile, triggers, request));
   }
 
   /**
    * Layers on a base. A key rests on the keys before it, not on their images, so that the last
    * layer can be looked up without any of the others.
    *
-   * @param baseId null when the first layer names its own base
+   * @param base null when the first layer names its own
    */
-  private record Chain(String title, String baseKey, @Nullable String baseId, List<Layer> layers) {
+  private record Chain(
+      String title,
+      Map<String, String> bases,
+      @Nullable Obtained base,
+      Proxies proxies,
+      List<Layer> layers) {
     String key(int index) {
-      return index < 0 ? baseKey : layers.get(index).key(key(index - 1));
+      if (index >= 0) {
+        return layers.get(index).key(key(index - 1));
+      }
+      var sum = new Sha256();
+      bases.values().forEach(sum::add);
+      return base == null ? sum.hex() : base.image.content();
     }
   }
 
-  private Chain ownChain(ImageRequest.Own recipe, ImageRequest request, Runnable beforeSlowWork) {
-    Dockerfile dockerfile = Dockerfile.read(recipe.dockerfile());
-    List<Engine.Image> from =
-        dockerfile.images(recipe.arguments()).stream()
-            .map(name -> bases.get(name, beforeSlowWork))
-            .toList();
-    var key = new Sha256();
-    from.forEach(image -> key.add(image.content()));
-    boolean triggers = from.stream().anyMatch(Engine.Image::hasTriggers);
+  private Chain chain(Blueprint blueprint, Layer last, Proxies proxies, Runnable beforeSlowWork) {
+    Map<String, String> contents = new LinkedHashMap<>();
+    Obtained base = null;
+    for (String name : blueprint.bases()) {
+      base = new Obtained(bases.get(name, beforeSlowWork), name, false);
+      contents.put(name, base.image.content());
+    }
     return new Chain(
-        String.valueOf(recipe.dockerfile().getFileName()),
-        key.hex(),
-        null,
-        layers.own(recipe, dockerfile, triggers, request));
+        blueprint.title(),
+        contents,
+        blueprint.namesItsBases() ? null : base,
+        proxies,
+        Stream.concat(blueprint.layers().stream(), Stream.of(last)).toList());
+  }
+
+  /** The step runner is always today's, since it must speak as we do. */
+  private Chain recordedChain(ImageRequest.Recorded recorded, String cc, Runnable beforeSlowWork) {
+    Layer runner = layers.runner(cc).asRecorded();
+    return recorded
+        .original()
+        .flatMap(
+            original ->
+                veryImage(original, recorded.saved())
+                    .map(
+                        image ->
+                            new Chain(
+                                "the recorded image",
+                                Map.of(),
+                                image,
+                                recorded.proxies(),
+                                original.runner().equals(runner(cc))
+                                    ? List.of()
+                                    : List.of(runner))))
+        .orElseGet(() -> chain(recorded.blueprint(), runner, recorded.proxies(), beforeSlowWork));
+  }
+
+  /** Whoever wrote the bundle can only ask for an image of ours whose content they know. */
+  private Optional<Obtained> veryImage(
+      ImageRequest.Original original, Optional<Tree.Content> saved) {
+    String loaded = Layer.imageName(Layer.RECORDED, Sha256.of(original.content()));
+    Function<String, Optional<Obtained>> find =
+        name ->
+            Optional.of(name)
+                .filter(ImageStore::isOurs)
+                .flatMap(
+                    ours ->
+                        Stream.of(ours, original.id())
+                            .flatMap(reference -> bases.known(reference).stream())
+                            .filter(image -> image.content().equals(original.content()))
+                            .findFirst())
+                .map(image -> new Obtained(image, name, false));
+    return find.apply(original.name())
+        .or(
+            () ->
+                saved.map(
+                    tar ->
+                        events.task(
+                            "load the bundle's image",
+                            progress ->
+                                find.apply(loaded)
+                                    .orElseGet(
+                                        () -> {
+                                          SavedImage.load(engine, tar, loaded);
+                                          return find.apply(loaded)
+                                              .orElseThrow(
+                                                  () ->
+                                                      Problem.machinery(
+                                                              "the bundle's image is not the one that it records")
+                                                          .withHint("get the bundle anew"));
+                                        }))));
   }
 
   private record Obtained(Engine.Image image, String name, boolean built) {}
 
   private Obtained obtain(Chain chain, int index, Runnable beforeSlowWork) {
+    if (index < 0) {
+      return requireNonNull(chain.base);
+    }
     Layer layer = chain.layers.get(index);
-    String name = layer.imageName(chain.key(index));
+    String name = Layer.imageName(layer.kind(), chain.key(index));
     Optional<Engine.Image> found =
         options.noCache() ? Optional.empty() : present.get(name, () -> engine.image(name));
     if (found.isPresent()) {
       return new Obtained(found.get(), name, false);
     }
     beforeSlowWork.run();
-    String parent = index == 0 ? chain.baseId : obtain(chain, index - 1, beforeSlowWork).image.id();
-    return new Obtained(built.get(name, () -> build(layer, name, parent, chain.title)), name, true);
+    String parent =
+        index == 0 && chain.base == null
+            ? null
+            : obtain(chain, index - 1, beforeSlowWork).image.id();
+    return new Obtained(built.get(name, () -> build(layer, name, parent, chain)), name, true);
   }
 
-  private Engine.Image build(Layer layer, String name, @Nullable String parent, String title) {
-    Map<String, String> arguments = new TreeMap<>(options.proxies().variables());
+  private Engine.Image build(Layer layer, String name, @Nullable String parent, Chain chain) {
+    Map<String, String> arguments = new TreeMap<>(chain.proxies.variables());
     arguments.putAll(layer.arguments());
     if (parent != null) {
       arguments.put("BASE", parent);
@@ -149,7 +274,7 @@ public final class ImageStore {
       Supplier<Engine.Image> task =
           () ->
               events.task(
-                  "build " + label + " (" + title + ")",
+                  "build " + label + " (" + Lines.plain(chain.title) + ")",
                   progress -> runBuild(build, layer, log, progress));
       return Threads.holding(buildSlots, 1, () -> options.gate().beside(task));
     }

@@ -1,7 +1,10 @@
 package dev.rdmatrix.image;
 
+import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Sha256;
+import dev.rdmatrix.source.Tree;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -13,7 +16,7 @@ import java.util.function.Supplier;
  * @param title what it adds, for people
  * @param digest stands for the context, which is only fetched and packed when it has to be built
  */
-record Layer(
+public record Layer(
     String kind,
     String title,
     String dockerfile,
@@ -22,6 +25,45 @@ record Layer(
     Supplier<Packed> context) {
   static final int KEY_IN_NAME = 24;
 
+  /** That of every image from a bundle. No other run looks for such a name. */
+  static final String RECORDED = "bundle";
+
+  /**
+   * A layer from a bundle. Its arguments cannot send a build that others may reuse through a proxy.
+   */
+  public static Layer recorded(
+      String title, String dockerfile, Map<String, String> arguments, Tree context) {
+    Map<String, String> kept = new TreeMap<>(arguments);
+    kept.keySet()
+        .removeIf(name -> name.toLowerCase(Locale.ROOT).matches("(https?|ftp|all|no)_proxy"));
+    return new Layer(
+        RECORDED,
+        title,
+        dockerfile,
+        kept,
+        new Sha256().add(dockerfile).add(context.digest()).hex(),
+        () -> Packed.of(context));
+  }
+
+  /** A recorded layer whose files could not be had when its bundle was made. */
+  public static Layer lost(String title, String reason) {
+    return new Layer(
+        RECORDED,
+        title,
+        "",
+        Map.of(),
+        Sha256.of(reason),
+        () -> {
+          throw Problem.machinery("the bundle lacks the files for " + title + ": " + reason)
+              .withHint(
+                  "use an engine that has the run's image, or a bundle made with --bundle-image");
+        });
+  }
+
+  Layer asRecorded() {
+    return new Layer(RECORDED, title, dockerfile, arguments, digest, context);
+  }
+
   /** Stands for all that goes into this layer on a parent with this key. */
   String key(String parentKey) {
     var sum = new Sha256().add(parentKey).add(digest);
@@ -29,7 +71,7 @@ record Layer(
     return sum.hex();
   }
 
-  String imageName(String key) {
+  static String imageName(String kind, String key) {
     return ImageStore.PREFIX + kind + ":" + key.substring(0, KEY_IN_NAME);
   }
 

@@ -83,14 +83,18 @@ final class Layers {
         .toList();
   }
 
-  /** The layers that end every image. */
+  /** The layers that end every image, before the step runner. */
   private List<Layer> closing(ImageRequest request) {
     List<Layer> layers = new ArrayList<>(setup(request, false));
     if (request.sudo()) {
       layers.add(ours("sudo", "sudo", Map.of()));
     }
-    layers.add(ours("cell", "the step runner", Map.of("RDMATRIX_CC", request.cc())));
+
     return layers;
+  }
+
+  Layer runner(String cc) {
+    return ours("cell", "the step runner", Map.of("RDMATRIX_CC", cc));
   }
 
   private List<Layer> setup(ImageRequest request, boolean early) {

@@ -42,7 +42,7 @@ final class OwnContext {
                             all.names().stream()
                                 .anyMatch(PathPatterns.of(List.of(source))::matches)))
         .map(patterns -> all.only(PathPatterns.of(patterns)::matches))
-        .filter(copied -> !copied.hasLinks())
+        .filter(copied -> copied.links().isEmpty())
         .orElse(all);
   }
 

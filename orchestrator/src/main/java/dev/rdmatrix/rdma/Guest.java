@@ -88,10 +88,11 @@ public final class Guest implements AutoCloseable {
     return Threads.await(ready);
   }
 
-  public void ifReady(Consumer<Ready> action) {
-    if (ready.isDone() && !ready.isCompletedExceptionally()) {
-      action.accept(ready.join());
-    }
+  /** Empty unless it has booted by now. */
+  public Optional<Ready> readyNow() {
+    return ready.isDone() && !ready.isCompletedExceptionally()
+        ? Optional.of(ready.join())
+        : Optional.empty();
   }
 
   /** The problem for a guest that has died or hung, with its console. */

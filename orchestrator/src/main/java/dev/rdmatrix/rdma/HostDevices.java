@@ -14,8 +14,10 @@ import dev.rdmatrix.tasks.Once;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the devices of the engine's host from inside containers, and tries them. */
@@ -91,14 +93,32 @@ public final class HostDevices {
     List<Warning> faults = new ArrayList<>();
     try (Session.Lease lease = opened.lease()) {
       for (Survey.Port port : ports) {
-        Optional<Warning> fault = attempt(lease.container(), port, opened.passthrough()).fault();
+        Trial trial = attempt(lease.container(), port, opened.passthrough());
+        Optional<Warning> fault = trial.fault();
         if (fault.isEmpty()) {
-          return new Access.Host(port.endpoint().orElseThrow(), opened.passthrough());
+          return new Access.Host(
+              port.endpoint().orElseThrow(), opened.passthrough(), facts(trial, found));
         }
         faults.add(fault.get());
       }
     }
     return unusable(faults);
+  }
+
+  private static Map<String, String> facts(Trial trial, Survey survey) {
+    Survey.Port port = trial.port();
+    return new TreeMap<>(
+        Map.of(
+            "name",
+            port.device(),
+            "link layer",
+            port.linkLayer(),
+            "rate",
+            port.rate(),
+            "firmware",
+            survey.firmware(port.device()).orElse("unknown"),
+            "provider",
+            trial.provider().orElse("unknown")));
   }
 
   private static Access unusable(List<Warning> faults) {

@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class Summary {
   private Summary() {}
 
-  public static String ofRun(RunRecord run, RunFolder folder, Style style) {
-    return ofRun(run, folder, Optional.empty(), style);
-  }
-
   public static String ofRun(
       RunRecord run, RunFolder folder, Optional<RunRecord> baseline, Style style) {
     var table =
@@ -94,6 +90,10 @@ public final class Summary {
   /** For cells outside a run, whose logs are given by full path. */
   public static String ofFailures(List<CellRecord> cells, Style style) {
     return Failures.describe(cells, RunFiles.anywhere(), style);
+  }
+
+  public static String ofFailures(List<CellRecord> cells, RunFolder folder, Style style) {
+    return Failures.describe(cells, new RunFiles(folder), style);
   }
 
   /** A host's device by its name; a guest's is always the same. */

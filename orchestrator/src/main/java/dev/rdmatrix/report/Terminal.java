@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Lines;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Standard output for data, and standard error for messages with, on a terminal, live lines. */
@@ -16,6 +19,10 @@ public final class Terminal {
   private final Channel out;
   private final Channel err;
   private List<String> live = List.of();
+  private UnaryOperator<String> hide = UnaryOperator.identity();
+
+  /** The lines that wait while a shell has the terminal. */
+  private @Nullable List<String> held;
 
   public Terminal(Channel out, Channel err) {
     this.out = out;
@@ -42,7 +49,28 @@ public final class Terminal {
 
   /** A line that stays, above the live ones. */
   public synchronized void say(String line) {
-    redraw(line + "\n", live);
+    if (held != null) {
+      held.add(line);
+    } else {
+      redraw(hide.apply(line) + "\n", live);
+    }
+  }
+
+  /** From now on, every message and live line goes through this. */
+  public synchronized void hide(UnaryOperator<String> redaction) {
+    hide = redaction;
+  }
+
+  /** Keeps off the terminal until {@link #release}. */
+  public synchronized void hold() {
+    setLive(List.of());
+    held = new ArrayList<>();
+  }
+
+  public synchronized void release() {
+    List<String> waiting = Objects.requireNonNullElse(held, List.of());
+    held = null;
+    waiting.forEach(this::say);
   }
 
   public void warn(Warning warning) {
@@ -65,7 +93,7 @@ public final class Terminal {
   }
 
   synchronized void setLive(List<String> lines) {
-    if (err.interactive && !lines.equals(live)) {
+    if (err.interactive && held == null && !lines.equals(live)) {
       redraw("", lines);
     }
   }
@@ -75,7 +103,7 @@ public final class Terminal {
         new StringBuilder(live.isEmpty() ? "" : "\r\033[" + live.size() + "A\033[J")
             .append(lasting);
     // With wrapping off, each live line takes one row at any width, and so can be erased again.
-    lines.forEach(line -> text.append("\033[?7l").append(line).append("\033[?7h\n"));
+    lines.forEach(line -> text.append("\033[?7l").append(hide.apply(line)).append("\033[?7h\n"));
     live = lines;
     err.stream.print(text);
     err.stream.flush();

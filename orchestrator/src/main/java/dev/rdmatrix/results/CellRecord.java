@@ -175,8 +175,12 @@ public record CellRecord(
     public @Nullable List<CellRecord> earlier;
 
     public Builder(Cell cell) {
-      id = cell.id();
-      vars = cell.declared();
+      this(cell.id(), cell.declared());
+    }
+
+    Builder(String id, Map<String, String> vars) {
+      this.id = id;
+      this.vars = vars;
     }
 
     private Builder(CellRecord cell) {

@@ -3,13 +3,20 @@ package dev.rdmatrix.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Remembers where a matrix file's latest run is, since {@code --out} can put it anywhere. */
 public final class LatestRun {
-  /** The run's id guards against a folder that was emptied and used for something else. */
-  record Pointer(String run, String folder) {}
+  /**
+   * Where the run is.
+   *
+   * @param run guards against a folder that was emptied and used for something else
+   * @param env the values of --env as they were typed; the record's may be redacted
+   */
+  record Pointer(String run, String folder, @Nullable Map<String, String> env) {}
 
   private final Path pointer;
 
@@ -20,8 +27,8 @@ public final class LatestRun {
             .resolve(UUID.nameUUIDFromBytes(matrixFile.toString().getBytes(UTF_8)) + ".json");
   }
 
-  public void remember(String runId, RunFolder folder) {
-    StoredJson.write(pointer, new Pointer(runId, folder.path().toString()));
+  public void remember(String runId, RunFolder folder, Map<String, String> env) {
+    StoredJson.write(pointer, new Pointer(runId, folder.path().toString(), env));
   }
 
   /** Empty when there was none, or its results are gone. */
@@ -30,6 +37,7 @@ public final class LatestRun {
         .flatMap(
             latest ->
                 StoredJson.read(new RunFolder(Path.of(latest.folder())).results(), RunRecord.class)
-                    .filter(run -> latest.run().equals(run.run())));
+                    .filter(run -> latest.run().equals(run.run()))
+                    .map(run -> latest.env() == null ? run : run.withEnv(latest.env())));
   }
 }

@@ -3,17 +3,22 @@ package dev.rdmatrix.results;
 import dev.rdmatrix.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Where a run keeps its results, logs and artifacts. */
 public record RunFolder(Path path) {
   /** The folder beside the matrix file that holds runs unless told otherwise. */
   public static final String HOME = ".rdmatrix";
+
+  static final String RESULTS = "results.json";
 
   private static final String IGNORE_FILE = ".gitignore";
   private static final String IGNORE_ALL = "# Output of rdmatrix.\n*\n";
@@ -70,7 +75,7 @@ public record RunFolder(Path path) {
   }
 
   public Path results() {
-    return path.resolve("results.json");
+    return path.resolve(RESULTS);
   }
 
   public Path junit() {
@@ -89,23 +94,36 @@ public record RunFolder(Path path) {
     return cell(cellId).resolve("cell.log");
   }
 
-  public Path guestConsole(String cellId) {
-    return cell(cellId).resolve("guest-console.log");
+  public Path bundle(String cellId) {
+    return path.resolve("bundles").resolve(cellId + ".tar.gz");
   }
 
-  private Path cell(String cellId) {
+  public Path cell(String cellId) {
     return path.resolve("cells").resolve(cellId);
-  }
-
-  /** The start of the names of a step's files, such as {@code cells/ID/02-unit}. */
-  public Path step(String cellId, int number, String name) {
-    String safe =
-        name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]+", "-").replaceAll("^-|-$", "");
-    return cell(cellId)
-        .resolve(String.format(Locale.ROOT, "%02d-%s", number, safe.isEmpty() ? "step" : safe));
   }
 
   public String relative(Path file) {
     return path.relativize(file).toString();
+  }
+
+  /**
+   * The files at or below a relative path, by relative paths. Links are neither followed nor
+   * listed.
+   */
+  public List<String> files(String below) {
+    if (!Files.exists(path.resolve(below))) {
+      return List.of();
+    }
+    try {
+      Path root = path.toRealPath();
+      try (Stream<Path> all = Files.walk(root.resolve(below))) {
+        return all.filter(file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS))
+            .map(file -> root.relativize(file).toString())
+            .sorted()
+            .toList();
+      }
+    } catch (IOException e) {
+      throw Problem.io("list " + path, e);
+    }
   }
 }

@@ -25,12 +25,23 @@ public record RunRecord(
     @Nullable Source source,
     @Nullable Map<String, String> env,
     @Nullable Map<String, Boolean> forced,
+    @Nullable Shard shard,
     @Nullable Cover cover,
     List<CellRecord> cells) {
   public static final int VERSION = 1;
 
   /** The snapshot that every cell got. The last two are absent outside a git checkout. */
   public record Source(String digest, @Nullable String commit, @Nullable Boolean dirty) {}
+
+  /**
+   * The part of a selection that a run was given.
+   *
+   * @param of the cells of all shards, so that a merge knows which are missing
+   * @param whole whether those are the whole matrix or a whole set
+   */
+  public record Shard(int index, int count, boolean whole, List<Planned> of) {}
+
+  public record Planned(String id, Map<String, String> vars) {}
 
   /** {@code judged} is whether a rule that is not met counts against the run. */
   public record Cover(boolean judged, List<Coverage> rules) {
@@ -44,6 +55,7 @@ public record RunRecord(
       MatrixFile file,
       Map<String, String> env,
       Map<String, Boolean> forced,
+      @Nullable Shard shard,
       List<Cell> cells) {
     return new RunRecord(
         VERSION,
@@ -55,20 +67,53 @@ public record RunRecord(
         null,
         env.isEmpty() ? null : env,
         forced.isEmpty() ? null : forced,
+        shard,
         null,
         cells.stream().map(CellRecord::notRun).toList());
   }
 
   public RunRecord with(Source snapshot) {
     return new RunRecord(
-        version, run, name, matrix, complete, reason, snapshot, env, forced, cover, cells);
+        version, run, name, matrix, complete, reason, snapshot, env, forced, shard, cover, cells);
+  }
+
+  public RunRecord withEnv(Map<String, String> values) {
+    return new RunRecord(
+        version,
+        run,
+        name,
+        matrix,
+        complete,
+        reason,
+        source,
+        values.isEmpty() ? null : values,
+        forced,
+        shard,
+        cover,
+        cells);
+  }
+
+  public RunRecord withOnly(CellRecord cell) {
+    return new RunRecord(
+        version,
+        run,
+        name,
+        matrix,
+        complete,
+        reason,
+        source,
+        env,
+        forced,
+        null,
+        null,
+        List.of(cell));
   }
 
   public RunRecord with(CellRecord cell) {
     List<CellRecord> updated =
         cells.stream().map(old -> old.id().equals(cell.id()) ? cell : old).toList();
     return new RunRecord(
-        version, run, name, matrix, complete, reason, source, env, forced, cover, updated);
+        version, run, name, matrix, complete, reason, source, env, forced, shard, cover, updated);
   }
 
   /** {@code whole} is whether the run was of the whole matrix or of a whole set. */
@@ -82,7 +127,7 @@ public record RunRecord(
             : new Cover(
                 whole && decided, names.stream().map(rule -> Coverage.of(rule, cells)).toList());
     return new RunRecord(
-        version, run, name, matrix, complete, reason, source, env, forced, judged, cells);
+        version, run, name, matrix, complete, reason, source, env, forced, shard, judged, cells);
   }
 
   /** Ends the run; {@code stoppedBy} says what cut it short, if anything did. */
@@ -97,6 +142,7 @@ public record RunRecord(
         source,
         env,
         forced,
+        shard,
         cover,
         cells);
   }

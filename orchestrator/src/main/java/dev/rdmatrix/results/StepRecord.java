@@ -1,6 +1,7 @@
 package dev.rdmatrix.results;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,27 +49,24 @@ public record StepRecord(
     return status.isPass() && packets != null && packets == 0;
   }
 
-  /** As one of a later attempt's {@code attempts}. */
-  public StepRecord withoutAttempts() {
-    return new StepRecord(
-        name,
-        status,
-        reason,
-        hint,
-        exitCode,
-        started,
-        seconds,
-        log,
-        server,
-        client,
-        rdma,
-        packets,
-        kernelLog,
-        artifacts,
-        withheld,
-        tests,
-        benchmarks,
-        null);
+  public StepRecord edited(Consumer<Builder> edit) {
+    var copy = new Builder(name);
+    copy.exitCode = exitCode;
+    copy.started = started;
+    copy.seconds = seconds;
+    copy.log = log;
+    copy.server = server;
+    copy.client = client;
+    copy.rdma = rdma;
+    copy.packets = packets;
+    copy.kernelLog = kernelLog;
+    copy.artifacts = artifacts;
+    copy.withheld = withheld;
+    copy.tests = tests;
+    copy.benchmarks = benchmarks;
+    copy.attempts = attempts;
+    edit.accept(copy);
+    return copy.build(new Outcome(status, reason, hint));
   }
 
   public List<TestRecord> testsOrNone() {

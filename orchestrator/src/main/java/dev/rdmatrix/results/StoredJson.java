@@ -3,22 +3,30 @@ package dev.rdmatrix.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.rdmatrix.problem.Problem;
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Records as the JSON that we store and print: snake_case keys, and no key for a null. */
 public final class StoredJson {
@@ -28,6 +36,8 @@ public final class StoredJson {
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .build();
@@ -74,5 +84,64 @@ public final class StoredJson {
     } catch (IOException e) {
       return Optional.empty();
     }
+  }
+
+  /** For what others may have written: the message of what it throws says what is wrong. */
+  public static <T> T readVersioned(InputStream in, int newest, Class<T> type) throws IOException {
+    try {
+      JsonNode tree = MAPPER.readTree(in);
+      JsonNode version = tree.path("version");
+      if (!version.isInt() || version.asInt() < 1) {
+        throw new IOException("it has no format version");
+      }
+      if (version.asInt() > newest) {
+        throw new IOException(
+            "it is of the newer format version "
+                + version
+                + ", and this rdmatrix reads up to "
+                + newest);
+      }
+      T value = MAPPER.treeToValue(tree, type);
+      checkWhole(value, "record");
+      return value;
+    } catch (JsonProcessingException e) {
+      throw new IOException("it is cut off or damaged: " + e.getOriginalMessage(), e);
+    }
+  }
+
+  /**
+   * Jackson leaves null whatever a file lacks, also where the record's type says that it cannot be.
+   */
+  private static void checkWhole(@Nullable Object value, String name) throws IOException {
+    if (value == null) {
+      throw new IOException("it lacks a value for \"" + name + "\"");
+    }
+    if (value instanceof Map<?, ?> map) {
+      checkWhole(map.values(), name);
+    } else if (value instanceof Collection<?> items) {
+      for (Object item : items) {
+        checkWhole(item, name);
+      }
+    }
+    for (RecordComponent part :
+        value instanceof Record ? value.getClass().getRecordComponents() : new RecordComponent[0]) {
+      try {
+        part.getAccessor().setAccessible(true);
+        Object inner = part.getAccessor().invoke(value);
+        if (inner != null || !part.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+          checkWhole(inner, part.getName());
+        }
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+  }
+
+  static JsonNode tree(Object value) {
+    return MAPPER.valueToTree(value);
+  }
+
+  static <T> T fromTree(JsonNode tree, Class<T> type) {
+    return MAPPER.convertValue(tree, type);
   }
 }

@@ -50,25 +50,35 @@ public record CellPlan(
     var requests = new ImageRequests(file.folder(), warnings);
     List<CellPlan> plans = new ArrayList<>();
     for (Cell cell : cells) {
-      Map<String, String> variables = new LinkedHashMap<>(cell.variables());
-      variables.putAll(additions.passed);
-      variables.putAll(cell.declared());
-      variables.putAll(additions.given);
-      file.features().checkSettings(cell.id(), variables);
       Overrides.Applied settings = file.overrides().of(cell);
-      ImageRequest image = requests.of(cell, settings.image());
-      warnOfUnchangedImage(cell, variables, image, warnings);
-      plans.add(
-          new CellPlan(
-              cell,
-              variables,
-              image,
-              settings.container(),
-              Mounts.of(settings.container().mounts(), variables),
-              file,
-              additions));
+      CellPlan plan =
+          of(file, cell, additions, requests.of(cell, settings.image()), settings.container());
+      warnOfUnchangedImage(cell, plan.variables, plan.image, warnings);
+      plans.add(plan);
     }
     return plans;
+  }
+
+  public static CellPlan of(
+      MatrixFile file,
+      Cell cell,
+      Additions additions,
+      ImageRequest image,
+      ContainerSettings container) {
+    Map<String, String> variables = new LinkedHashMap<>(cell.variables());
+    variables.putAll(additions.passed);
+    variables.putAll(cell.declared());
+    variables.putAll(additions.given);
+    file.privacy().checkAbsentFrom(variables);
+    file.features().checkSettings(cell.id(), variables);
+    return new CellPlan(
+        cell,
+        variables,
+        image,
+        container,
+        Mounts.of(container.mounts(), variables),
+        file,
+        additions);
   }
 
   private static void warnOfUnchangedImage(

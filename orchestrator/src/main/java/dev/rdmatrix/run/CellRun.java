@@ -4,7 +4,6 @@ import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.features.Configuration;
 import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.Layout;
-import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Access;
@@ -16,7 +15,6 @@ import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Outcome;
-import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.results.Stopwatch;
@@ -26,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import java.util.function.IntSupplier;
 
 /** Gets one cell ready and has its steps run. Whatever happens, it ends with a record. */
@@ -42,10 +39,9 @@ final class CellRun {
       DeviceChoice devices,
       Guests guests,
       Locks locks,
-      RunFolder folder,
+      Run.Order order,
       Events events,
-      IntSupplier cores,
-      Function<Cell, String> rerun) {}
+      IntSupplier cores) {}
 
   private final CellPlan plan;
   private final Shared shared;
@@ -54,7 +50,13 @@ final class CellRun {
   /** What every step sees, and so every condition. */
   private final Map<String, String> variables;
 
-  CellRun(CellPlan plan, Shared shared) {
+  private final CellFiles files;
+  private Map<String, String> device = Map.of();
+
+  /** {@code number} counts the runs of --repeat, from 1. */
+  CellRun(CellPlan plan, Shared shared, int number) {
+    files =
+        new CellFiles(shared.order.folder(), plan.cell().id(), number, shared.order.redaction());
     this.plan = plan;
     this.shared = shared;
     record = new CellRecord.Builder(plan.cell());
@@ -71,7 +73,7 @@ final class CellRun {
     } catch (RuntimeException e) {
       outcome = Outcome.of(e);
       if (e instanceof Problem problem && problem.log() != null) {
-        record.imageLog = shared.folder.relative(problem.log());
+        record.imageLog = files.run().relative(problem.log());
       }
     }
     record.seconds = clock.seconds();
@@ -87,14 +89,21 @@ final class CellRun {
       record.allowed = true;
     }
     if (outcome.status().isBad()) {
-      record.rerun = shared.rerun.apply(plan.cell());
+      record.rerun = shared.order.extras().rerun().apply(plan.cell());
     }
-    return record.build(outcome);
+    return files.redacted(record.build(outcome));
+  }
+
+  /** What the cell's device was, as far as the run got. */
+  Map<String, String> device() {
+    return device;
   }
 
   private Outcome runIn(CellImage image) {
     Gate gate = shared.bench.gate();
     image.describeIn(record);
+    Witness witness = shared.order.extras().witness();
+    witness.image(image);
     Configuration configuration = gate.beside(() -> shared.bench.configure(plan, image));
     configuration.describeIn(record);
     variables.putAll(configuration.variables());
@@ -112,12 +121,10 @@ final class CellRun {
     try (Session.Lease lease = started.lease();
         Guest guest =
             shared.guests.beside(
-                lease.container(),
-                started.spec(),
-                plan.file().vm(),
-                shared.folder.guestConsole(plan.cell().id()))) {
+                lease.container(), started.spec(), plan.file().vm(), files.guestConsole())) {
       variables.put(Variables.TEST_PORT, Integer.toString(started.firstPort()));
       variables.put(Variables.SOURCE_DIR, Layout.SOURCE);
+      variables.putAll(files.redaction().secrets().values());
       var stage =
           new Stage(
               image,
@@ -125,16 +132,19 @@ final class CellRun {
               access,
               Optional.of(guest).filter(unused -> access instanceof Access.Vm),
               plan.container());
-      var steps = new StepSequence(plan, stage, variables, record, shared);
+      var steps = new StepSequence(plan, stage, variables, record, shared, files);
       gate.beside(
           () -> {
             steps.bootGuestEarly();
             shared.containers.copySourceInto(lease.container());
             return true;
           });
+      device = access.facts(Optional.empty());
+      witness.device(access, stage.guest());
       Outcome outcome = steps.run();
       if (record.steps.stream().anyMatch(step -> RdmaMode.VM.word().equals(step.rdma()))) {
-        guest.ifReady(ready -> record.rdma = ready.record(access.record().reason()));
+        guest.readyNow().ifPresent(ready -> record.rdma = ready.record(access.record().reason()));
+        device = access.facts(guest.readyNow());
       } else if (access instanceof Access.Vm) {
         record.rdma = new Access.None("no step that asks for a device ran", "", false).record();
       }
@@ -143,8 +153,13 @@ final class CellRun {
   }
 
   private void announce() {
-    record.log = shared.folder.relative(shared.folder.cellLog(plan.cell().id()));
+    record.log = files.run().relative(files.run().cellLog(plan.cell().id()));
     shared.events.emit(
-        new Event.CellConfigured(record.build(Outcome.of(Status.NOT_RUN, "no step has run yet"))));
+        new Event.CellConfigured(
+            files
+                .redaction()
+                .record(
+                    record.build(Outcome.of(Status.NOT_RUN, "no step has run yet")),
+                    CellRecord.class)));
   }
 }

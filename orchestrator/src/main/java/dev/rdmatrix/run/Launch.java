@@ -1,5 +1,6 @@
 package dev.rdmatrix.run;
 
+import dev.rdmatrix.config.ContainerSettings;
 import dev.rdmatrix.config.Step;
 import dev.rdmatrix.config.Template;
 import dev.rdmatrix.image.Layout;
@@ -37,6 +38,14 @@ record Launch(int user, String folder, Map<String, String> variables, Map<String
             .map(cwd -> cwd.startsWith("/") ? cwd : Layout.SOURCE + "/" + cwd)
             .orElse(Layout.SOURCE);
     return new Launch(root ? Layout.ROOT : Layout.USER, folder, variables, visible);
+  }
+
+  /** In the form that dockerfiles/cell/environment.c takes. */
+  Map<String, String> forOurPrograms(ContainerSettings settings) {
+    Map<String, String> environment =
+        new LinkedHashMap<>(Map.of("RDMATRIX_LIMITS", settings.softLimits()));
+    variables.forEach((key, value) -> environment.put("RDMATRIX_SET_" + key, value));
+    return environment;
   }
 
   List<String> paths(List<Template> templates) {

@@ -3,11 +3,10 @@ package dev.rdmatrix.run;
 import dev.rdmatrix.config.Step;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.Outcome;
+import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.parse.UserPattern;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +19,19 @@ final class OutputCheck {
 
   private final Step.Checks checks;
   private final List<Pattern> unprinted;
+  private final Secrets secrets;
   private @Nullable String forbidden;
 
-  OutputCheck(Step.Checks checks) {
+  OutputCheck(Step.Checks checks, Secrets secrets) {
+    this.secrets = secrets;
     this.checks = checks;
     unprinted = new ArrayList<>(checks.mustPrint());
   }
 
-  private void accept(String line) {
+  synchronized void accept(String line) {
+    if (checks.failOn().isEmpty() && unprinted.isEmpty()) {
+      return;
+    }
     // What a progress display overwrote was printed all the same.
     for (String piece : line.split("\r", -1)) {
       String text = Lines.withoutEscapes(piece);
@@ -47,15 +51,14 @@ final class OutputCheck {
     }
   }
 
-  private static String quote(String text, int matchStart) {
-    int start = text.length() <= LONGEST_QUOTE ? 0 : matchStart;
+  /** Hidden before it is cut, since half a secret would no longer be found. */
+  private String quote(String line, int matchStart) {
+    String text = secrets.hide(line);
+    int start = text.length() <= LONGEST_QUOTE || !text.equals(line) ? 0 : matchStart;
     return text.substring(start, Math.min(text.length(), start + LONGEST_QUOTE)).strip();
   }
 
-  Outcome judge(Collection<Path> logs, Outcome ended) {
-    if (!checks.failOn().isEmpty() || !unprinted.isEmpty()) {
-      logs.forEach(Lines.overlapping(this::accept)::read);
-    }
+  synchronized Outcome judge(Outcome ended) {
     if (!ended.status().isPass()) {
       return forbidden == null
           ? ended

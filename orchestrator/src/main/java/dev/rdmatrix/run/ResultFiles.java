@@ -4,12 +4,17 @@ import dev.rdmatrix.engine.Captured;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.source.Unpacker;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Fetches the result files that a step writes, and none that were there before it. */
 record ResultFiles(Container container, List<String> patterns) {
@@ -20,13 +25,28 @@ record ResultFiles(Container container, List<String> patterns) {
   }
 
   /** The copies below {@code folder}, by their paths in the source. */
-  Map<String, Path> fetchWritten(Path folder) {
+  Map<String, Path> fetchWritten(Path folder, Secrets secrets) {
     stage("after");
     Map<String, Path> files = new TreeMap<>();
     container
-        .copyOut(STAGE, tar -> Unpacker.unpack(tar, folder))
+        .copyOut(
+            STAGE,
+            tar -> Unpacker.unpack(tar, folder, (content, file) -> write(content, file, secrets)))
         .forEach(file -> files.put(folder.relativize(file).toString(), file));
     return files;
+  }
+
+  private static boolean write(InputStream content, Path file, Secrets secrets) throws IOException {
+    String name = file.toString();
+    if (!secrets.hide(name).equals(name)) {
+      throw Problem.machinery(
+              "the name of the result file " + secrets.hide(name) + " holds a secret")
+          .withHint("give it another name");
+    }
+    try (OutputStream out = FileUtils.newOutputStream(file.toFile(), false)) {
+      secrets.copy(content, out);
+    }
+    return true;
   }
 
   private void stage(String moment) {

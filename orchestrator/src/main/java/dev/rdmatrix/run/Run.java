@@ -1,9 +1,12 @@
 package dev.rdmatrix.run;
 
 import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.ImageStore;
-import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Cancelled;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.rdma.DeviceChoice;
 import dev.rdmatrix.rdma.Guests;
 import dev.rdmatrix.rdma.HostDevices;
@@ -11,12 +14,17 @@ import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Outcome;
+import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.source.Snapshot;
+import dev.rdmatrix.tasks.Threads;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -27,17 +35,36 @@ public final class Run {
    * What the run is to do.
    *
    * @param whole whether the cells are the whole matrix or a whole set, so that cover is judged
-   * @param rerun gives the command that runs a cell again
    */
   public record Order(
       String id,
-      MatrixFile file,
       List<CellPlan> plans,
       boolean whole,
+      Optional<RunRecord.Shard> shard,
       RunFolder folder,
       DeviceChoice.Wishes devices,
+      Supplier<Snapshot> source,
+      Redaction redaction,
+      Extras extras) {
+    MatrixFile file() {
+      return plans.get(0).file();
+    }
+  }
+
+  /**
+   * What a command does around each cell.
+   *
+   * @param repeat how often each cell runs
+   * @param rerun gives the command that runs a cell again
+   * @param keeper makes the cell's bundle, if it is to have one
+   */
+  public record Extras(
       boolean failFast,
-      Function<Cell, String> rerun) {}
+      int repeat,
+      Function<Cell, String> rerun,
+      Optional<Visit> visit,
+      Witness witness,
+      Function<Evidence, Optional<Path>> keeper) {}
 
   private final Order order;
   private final Events events;
@@ -55,18 +82,23 @@ public final class Run {
             order.file(),
             additions.given(),
             additions.forced(),
+            order.shard().orElse(null),
             order.plans().stream().map(CellPlan::cell).toList());
-    update(UnaryOperator.identity());
+    update(run -> order.redaction().record(run, RunRecord.class));
   }
 
   /** A problem that keeps the whole run from going on is recorded, and then thrown. */
   public RunRecord execute(Supplier<Workbench> connect) {
     try (Workbench bench = connect.get();
-        Snapshot source =
-            Snapshot.take(order.file().source(), order.file().git(), Layout.SOURCE, Layout.USER)) {
+        Snapshot source = order.source().get()) {
       runCells(bench, source);
     } catch (RuntimeException e) {
-      update(run -> run.ended(scheduler.stoppedBy().orElse(Outcome.of(e).reason())));
+      update(
+          run ->
+              run.ended(
+                  scheduler
+                      .stoppedBy()
+                      .orElse(order.redaction().text(String.valueOf(Outcome.of(e).reason())))));
       throw e;
     }
     RunRecord finished =
@@ -95,23 +127,68 @@ public final class Run {
               new DeviceChoice(order.devices(), new HostDevices(bench.session()), events::warn),
               guests,
               new Locks(bench.session(), events),
-              order.folder(),
+              order,
               events,
-              () -> Math.max(1, cores / Math.min(cellsAtOnce, scheduler.unfinished())),
-              order.rerun());
+              () -> Math.max(1, cores / Math.min(cellsAtOnce, scheduler.unfinished())));
       events.emit(new Event.RunStarted(update(run -> run.with(source.record())), cellsAtOnce));
       scheduler.run(
           order.plans(),
           cellsAtOnce,
           images::prepare,
-          (plan, image) -> finish(new CellRun(plan, shared).run(image)));
+          (plan, image) ->
+              finish(withBundle(Repeats.run(plan, image, shared), plan, image, source, images)));
+    } finally {
+      if (order.redaction().hasPatterns()) {
+        order
+            .folder()
+            .files("images")
+            .forEach(log -> order.redaction().rewrite(order.folder().path().resolve(log)));
+      }
     }
+  }
+
+  /** A bundle that cannot be made changes no verdict. */
+  private CellRecord withBundle(
+      Repeats.Result result,
+      CellPlan plan,
+      Future<CellImage> image,
+      Snapshot source,
+      ImageStore images) {
+    CellRecord cell = result.cell();
+    try {
+      Optional<CellImage> made =
+          cell.image() == null ? Optional.empty() : Optional.of(Threads.await(image));
+      return order
+          .extras()
+          .keeper()
+          .apply(
+              new Evidence(
+                  plan,
+                  current().withOnly(cell),
+                  order.folder(),
+                  source,
+                  images,
+                  made,
+                  result.device(),
+                  order.devices().mode()))
+          .map(file -> cell.edited(copy -> copy.bundle = order.folder().relative(file)))
+          .orElse(cell);
+    } catch (Problem | Cancelled e) {
+      events.warn(
+          new Warning(
+              cell.id() + " has no bundle: " + Outcome.of(e).reason(), Outcome.of(e).hint()));
+      return cell;
+    }
+  }
+
+  private synchronized RunRecord current() {
+    return record;
   }
 
   private void finish(CellRecord cell) {
     RunRecord run = update(old -> old.with(cell));
     events.emit(new Event.CellFinished(cell));
-    if (order.failFast()
+    if (order.extras().failFast()
         && cell.spoilsRun()
         && run.cells().stream().anyMatch(other -> other.status() == Status.NOT_RUN)) {
       stop("--fail-fast, after " + cell.id());

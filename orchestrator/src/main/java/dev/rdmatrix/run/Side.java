@@ -1,6 +1,9 @@
 package dev.rdmatrix.run;
 
+import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.LogFile;
+import dev.rdmatrix.results.SecretFilter;
+import dev.rdmatrix.results.Secrets;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
@@ -8,12 +11,20 @@ import java.util.function.Consumer;
 final class Side implements AutoCloseable {
   private final Supervised script;
   private final LogFile log;
-  private final Consumer<byte[]> listener;
+  private final SecretFilter filter;
+  private final Lines lines;
 
-  Side(Supervised script, Path logFile, Consumer<byte[]> listener) {
+  /** Only {@code judge} sees the secrets: hiding one must not hide a failure. */
+  Side(
+      Supervised script,
+      Path logFile,
+      Secrets secrets,
+      Consumer<String> judge,
+      Consumer<byte[]> listener) {
     this.script = script;
     this.log = new LogFile(logFile);
-    this.listener = listener;
+    filter = secrets.filter(((Consumer<byte[]>) log::write).andThen(listener));
+    lines = Lines.overlapping(judge);
   }
 
   Supervised script() {
@@ -25,12 +36,15 @@ final class Side implements AutoCloseable {
   }
 
   void take(byte[] output) {
-    log.write(output);
-    listener.accept(output);
+    filter.accept(output);
+    lines.accept(output);
   }
 
   @Override
   public void close() {
-    log.close();
+    try (log) {
+      filter.finish();
+      lines.finish();
+    }
   }
 }

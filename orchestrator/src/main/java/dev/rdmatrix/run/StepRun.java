@@ -116,7 +116,8 @@ final class StepRun {
             .map(rules -> new ResultFiles(site.stage().container(), launch.paths(rules.paths())));
     files.ifPresent(ResultFiles::noteExisting);
 
-    var scripts = new StepScripts(site, launch, record);
+    var printed = new OutputCheck(checks, site.secrets());
+    var scripts = new StepScripts(site, launch, record, printed);
     Outcome outcome;
     try {
       outcome = scripts.run();
@@ -131,13 +132,12 @@ final class StepRun {
       read(
           results.get(),
           files
-              .map(written -> written.fetchWritten(site.file(".results")))
+              .map(written -> written.fetchWritten(site.file(".results"), site.secrets()))
               .orElseGet(scripts::logs),
           debug);
       outcome = results.get().judge(outcome, scripts.exitedNormally());
     }
-    return takeHandedOn(
-        scripts.handedOn(), new OutputCheck(checks).judge(scripts.logs().values(), outcome));
+    return takeHandedOn(scripts.handedOn(), printed.judge(outcome));
   }
 
   private void read(ResultCheck check, Map<String, Path> files, boolean debug) {
@@ -166,14 +166,12 @@ final class StepRun {
 
   private void keepEvidence(Outcome outcome, List<String> artifacts) {
     if (!artifacts.isEmpty()) {
-      record.artifacts =
-          new Artifacts(site.stage().container(), step, this::warn)
-              .collect(artifacts, site.file("")).stream().map(site.folder()::relative).toList();
+      new Artifacts(site).collect(artifacts, record);
     }
     Optional<Guest> guest = site.stage().guestFor(step);
     if (guest.isPresent() && outcome.status().isFailure()) {
       try (var log = new LogFile(site.file(".kernel.log"))) {
-        log.write(guest.get().kernelLog().getBytes(UTF_8));
+        log.write(site.secrets().hide(guest.get().kernelLog()).getBytes(UTF_8));
         record.kernelLog = site.folder().relative(log.path());
       }
     }

@@ -23,10 +23,12 @@ final class StepScripts {
   private final StepSite site;
   private final Launch launch;
   private final StepRecord.Builder record;
+  private final OutputCheck check;
   private final Map<String, Side> sides = new LinkedHashMap<>();
   private final List<Ending> endings = new ArrayList<>();
 
-  StepScripts(StepSite site, Launch launch, StepRecord.Builder record) {
+  StepScripts(StepSite site, Launch launch, StepRecord.Builder record, OutputCheck check) {
+    this.check = check;
     this.site = site;
     this.launch = launch;
     this.record = record;
@@ -123,6 +125,8 @@ final class StepScripts {
             new Supervised(
                 site.stage(), site.step(), launch, String.valueOf(site.file(suffix).getFileName())),
             site.file(suffix + ".log"),
+            site.secrets(),
+            check::accept,
             bytes ->
                 site.events()
                     .emit(new Event.StepOutput(site.cell().id(), name, ByteBuffer.wrap(bytes))));

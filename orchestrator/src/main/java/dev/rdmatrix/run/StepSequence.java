@@ -5,8 +5,10 @@ import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.rdma.Access;
 import dev.rdmatrix.rdma.Guest;
+import dev.rdmatrix.rdma.RdmaMode;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Outcome;
@@ -29,6 +31,7 @@ final class StepSequence {
   private final Map<String, String> variables;
   private final CellRecord.Builder record;
   private final CellRun.Shared shared;
+  private final CellFiles files;
 
   /**
    * It adds to {@code variables} what steps hand on, and to {@code record} what becomes of them.
@@ -38,7 +41,9 @@ final class StepSequence {
       Stage stage,
       Map<String, String> variables,
       CellRecord.Builder record,
-      CellRun.Shared shared) {
+      CellRun.Shared shared,
+      CellFiles files) {
+    this.files = files;
     this.plan = plan;
     this.stage = stage;
     this.variables = variables;
@@ -56,15 +61,74 @@ final class StepSequence {
   Outcome run() {
     List<StepRecord> deciding = new ArrayList<>();
     for (Step step : plan.steps()) {
-      StepRecord done = runOrSkip(step);
+      Optional<Visit> visit = shared.order().extras().visit();
+      boolean replaced =
+          record.steps.size() == plan.steps().size() - 1
+              && visit.filter(Visit::replacesLastStep).isPresent();
+      StepRecord done = replaced ? visitInPlaceOf(step, visit.orElseThrow()) : runOrSkip(step);
+      boolean firstFailure = done.status().isFailure() && firstBad().isEmpty();
       record.steps.add(done);
-      shared.events().emit(new Event.StepFinished(plan.cell().id(), done));
+      shared
+          .events()
+          .emit(
+              new Event.StepFinished(
+                  plan.cell().id(), files.redaction().record(done, StepRecord.class)));
+      visit
+          .filter(wanted -> firstFailure && !wanted.replacesLastStep())
+          .ifPresent(wanted -> visitAfter(step, wanted));
       // Tidying up is no test: a cell in which nothing else ran has not passed.
       if (step.when() == Step.When.SUCCESS || done.status().isBad()) {
         deciding.add(done);
       }
     }
     return Outcome.worstOf(deciding);
+  }
+
+  private StepRecord visitInPlaceOf(Step step, Visit visit) {
+    if (firstBad().isPresent()) {
+      return StepRecord.unstarted(
+          step.name(), Outcome.of(Status.SKIPPED, "an earlier step did not pass"));
+    }
+    if (step.wantsDevice()
+        && stage.access() instanceof Access.None none
+        && shared.order().devices().mode() != RdmaMode.NONE) {
+      shared
+          .events()
+          .warn(new Warning("the shell has no RDMA device: " + none.reason(), none.remedy()));
+    }
+    variables.put(Variables.JOBS, Integer.toString(shared.cores().getAsInt()));
+    enter(step, visit);
+    return StepRecord.unstarted(step.name(), Outcome.of(Status.SKIPPED, "a shell took its place"));
+  }
+
+  /** Whatever becomes of the shell, the step's failure stands. */
+  private void visitAfter(Step step, Visit visit) {
+    try {
+      enter(step, visit);
+    } catch (Problem problem) {
+      shared.events().warn(new Warning(String.valueOf(problem.getMessage()), problem.hint()));
+    } catch (Cancelled stopped) {
+      // The thread stays interrupted, which ends whatever would come next.
+    }
+  }
+
+  private void enter(Step step, Visit visit) {
+    visit.enter(
+        plan.cell(),
+        stage,
+        step,
+        Launch.of(step, stage.image().environment(), seenBy(step)),
+        files.redaction().secrets());
+  }
+
+  private Map<String, String> seenBy(Step step) {
+    Map<String, String> seen = new LinkedHashMap<>(variables);
+    stage.endpointFor(step).ifPresent(endpoint -> seen.putAll(endpoint.variables()));
+    return seen;
+  }
+
+  private Optional<StepRecord> firstBad() {
+    return record.steps.stream().filter(earlier -> earlier.status().isBad()).findFirst();
   }
 
   private StepRecord runOrSkip(Step step) {
@@ -76,13 +140,7 @@ final class StepSequence {
     List<StepRecord> failed = new ArrayList<>();
     for (var site =
             new StepSite(
-                plan.cell(),
-                step,
-                record.steps.size() + 1,
-                1,
-                stage,
-                shared.folder(),
-                shared.events());
+                plan.cell(), step, record.steps.size() + 1, 1, stage, files, shared.events());
         ;
         site = site.nextAttempt()) {
       var run = new StepRun(site, failed);
@@ -92,7 +150,7 @@ final class StepSequence {
         run.summary().ifPresent(this::keep);
         return done;
       }
-      failed.add(done.withoutAttempts());
+      failed.add(done.edited(copy -> copy.attempts = null));
     }
   }
 
@@ -108,8 +166,7 @@ final class StepSequence {
 
   /** Waits in a fixed order, and for nothing while holding what others need to get there. */
   private StepRecord inTurn(Step step, StepRun run) {
-    Map<String, String> seen = new LinkedHashMap<>(variables);
-    stage.endpointFor(step).ifPresent(endpoint -> seen.putAll(endpoint.variables()));
+    Map<String, String> seen = seenBy(step);
     if (!holds(step.condition(), seen)) {
       return StepRecord.unstarted(step.name(), unmet(step));
     }
@@ -135,8 +192,7 @@ final class StepSequence {
   }
 
   private Optional<Outcome> obstacle(Step step) {
-    Optional<StepRecord> bad =
-        record.steps.stream().filter(earlier -> earlier.status().isBad()).findFirst();
+    Optional<StepRecord> bad = firstBad();
     if (record.steps.stream().anyMatch(earlier -> earlier.status() == Status.CANCELLED)) {
       return skip("the run was stopped");
     } else if (bad.isPresent() && step.when() == Step.When.SUCCESS) {

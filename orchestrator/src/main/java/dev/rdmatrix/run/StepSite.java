@@ -4,6 +4,7 @@ import dev.rdmatrix.config.Step;
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.Secrets;
 import java.nio.file.Path;
 
 /**
@@ -13,15 +14,21 @@ import java.nio.file.Path;
  * @param attempt from 1
  */
 record StepSite(
-    Cell cell, Step step, int number, int attempt, Stage stage, RunFolder folder, Events events) {
+    Cell cell, Step step, int number, int attempt, Stage stage, CellFiles files, Events events) {
   Path file(String suffix) {
     return Path.of(
-        folder.step(cell.id(), number, step.name())
-            + (attempt == 1 ? "" : ".attempt" + attempt)
-            + suffix);
+        files.step(number, step.name()) + (attempt == 1 ? "" : ".attempt" + attempt) + suffix);
+  }
+
+  RunFolder folder() {
+    return files.run();
+  }
+
+  Secrets secrets() {
+    return files.redaction().secrets();
   }
 
   StepSite nextAttempt() {
-    return new StepSite(cell, step, number, attempt + 1, stage, folder, events);
+    return new StepSite(cell, step, number, attempt + 1, stage, files, events);
   }
 }

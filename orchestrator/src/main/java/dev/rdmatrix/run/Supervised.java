@@ -14,7 +14,6 @@ import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.tasks.Threads;
 import java.time.Duration;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -143,10 +142,8 @@ final class Supervised {
   }
 
   private Container.Command command(String script, Duration timeout, boolean server) {
-    Map<String, String> environment =
-        new LinkedHashMap<>(
-            Map.of("RDMATRIX_SCRIPT", script, "RDMATRIX_LIMITS", stage.settings().softLimits()));
-    launch.variables().forEach((key, value) -> environment.put("RDMATRIX_SET_" + key, value));
+    Map<String, String> environment = launch.forOurPrograms(stage.settings());
+    environment.put("RDMATRIX_SCRIPT", script);
     List<String> arguments =
         List.of(
             Layout.program("supervise"),

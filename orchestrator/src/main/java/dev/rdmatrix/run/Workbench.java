@@ -32,7 +32,24 @@ public final class Workbench implements AutoCloseable {
       boolean pull,
       boolean noCache,
       Map<String, String> environment,
-      Path cache) {}
+      Path cache,
+      Path facts) {
+    public Options(
+        Optional<Integer> jobs,
+        Optional<String> network,
+        boolean pull,
+        boolean noCache,
+        Map<String, String> environment,
+        Path cache) {
+      this(
+          jobs, network, pull, noCache, environment, cache, cache.resolve(ImageStore.FACTS_FOLDER));
+    }
+
+    /** Keeps what is found out about images apart from what other runs trust. */
+    public Options withFactsIn(Path folder) {
+      return new Options(jobs, network, pull, noCache, environment, cache, folder);
+    }
+  }
 
   private final Options options;
   private final Events events;
@@ -51,7 +68,7 @@ public final class Workbench implements AutoCloseable {
     this.engine = engine;
     live = new LiveRuns(options.cache()).join();
     session = new Session(engine, id, events::warn);
-    probes = new FeatureProbes(session, options.cache(), events);
+    probes = new FeatureProbes(session, options.facts(), events);
   }
 
   public Session session() {
@@ -81,6 +98,7 @@ public final class Workbench implements AutoCloseable {
             network(),
             Proxies.from(options.environment()),
             options.cache(),
+            options.facts(),
             logs));
   }
 

@@ -34,8 +34,15 @@ record Git(Path folder) {
 
   /** Tracked and untracked names. A submodule or a nested checkout is one name. */
   List<String> files() {
-    String names = output("ls-files", "-z", "--cached", "--others", "--exclude-standard");
-    return Stream.of(names.split("\0", -1))
+    return listed("ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  }
+
+  List<String> tracked() {
+    return listed("ls-files", "-z", "--recurse-submodules");
+  }
+
+  private List<String> listed(String... arguments) {
+    return Stream.of(output(arguments).split("\0", -1))
         .filter(name -> !name.isEmpty())
         .map(name -> name.replaceFirst("/$", ""))
         .distinct()

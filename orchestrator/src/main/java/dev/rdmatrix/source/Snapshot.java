@@ -5,8 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The project's source at one moment: every cell of a run gets these same bytes. */
 public record Snapshot(Packed tar, Optional<Packed> history, RunRecord.Source record)
@@ -25,6 +27,36 @@ public record Snapshot(Packed tar, Optional<Packed> history, RunRecord.Source re
     Packed tar = Packed.of(files(folder), prefix, owner);
     return new Snapshot(
         tar, history, new RunRecord.Source("sha256:" + tar.digest(), commit, dirty));
+  }
+
+  /** From files that are already in hand. {@code history} holds the folder .git, or nothing. */
+  public static Snapshot of(
+      Tree files,
+      Tree history,
+      @Nullable String commit,
+      @Nullable Boolean dirty,
+      String target,
+      int owner) {
+    String prefix = target.substring(1) + "/";
+    Packed tar = Packed.of(files, prefix, owner);
+    return new Snapshot(
+        tar,
+        Optional.of(history)
+            .filter(tree -> !tree.names().isEmpty())
+            .map(tree -> Packed.of(tree, prefix, owner)),
+        new RunRecord.Source("sha256:" + tar.digest(), commit, dirty));
+  }
+
+  /** Those of a tree's files and links, taken from this folder, that git does not track. */
+  public static List<String> untracked(Path folder, Tree taken) {
+    Set<String> tracked = Set.copyOf(Git.of(folder).map(Git::tracked).orElse(List.of()));
+    Set<String> links = taken.links().keySet();
+    return taken.names().stream()
+        .filter(
+            name ->
+                (links.contains(name) || taken.content(name).isPresent())
+                    && !tracked.contains(name))
+        .toList();
   }
 
   /** A folder with its uncommitted edits, and without .git, our output and what git ignores. */

@@ -1,6 +1,7 @@
 package dev.rdmatrix.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
@@ -20,6 +21,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -82,6 +84,31 @@ public final class Tree {
     }
   }
 
+  Tree addFile(String name, int mode, long size, FileTime modified, Content content) {
+    put(name, new Regular(mode, size, modified, content));
+    return this;
+  }
+
+  Tree addFolder(String name, int mode) {
+    put(name, new Folder(mode));
+    return this;
+  }
+
+  public Tree addLink(String name, String target) {
+    put(name, new Link(target));
+    return this;
+  }
+
+  public Tree add(String name, Scratch.Piece piece) {
+    return addFile(name, 0644, piece.size(), FileTime.fromMillis(0), piece::open);
+  }
+
+  /** Adds one of another tree's files under a new name. */
+  public Tree add(String name, Tree other, String otherName) {
+    put(name, requireNonNull(other.entries.get(otherName)));
+    return this;
+  }
+
   /** Adds a file of which only the content matters. */
   public Tree add(String name, byte[] content, int mode) {
     put(
@@ -136,8 +163,32 @@ public final class Tree {
     return Collections.unmodifiableSet(entries.keySet());
   }
 
-  public boolean hasLinks() {
-    return entries.values().stream().anyMatch(Link.class::isInstance);
+  /** What is below a folder, by names that start there. */
+  public Tree below(String folder) {
+    var below = new Tree();
+    entries
+        .subMap(folder + "/", folder + "0")
+        .forEach((name, entry) -> below.entries.put(name.substring(folder.length() + 1), entry));
+    return below;
+  }
+
+  /** Each link's target. */
+  public Map<String, String> links() {
+    Map<String, String> links = new TreeMap<>();
+    entries.forEach(
+        (name, entry) -> {
+          if (entry instanceof Link link) {
+            links.put(name, link.target());
+          }
+        });
+    return links;
+  }
+
+  /** Empty for anything but a file. */
+  public Optional<Content> content(String name) {
+    return entries.get(name) instanceof Regular file
+        ? Optional.of(file.content())
+        : Optional.empty();
   }
 
   private void put(String name, Entry entry) {
@@ -160,9 +211,21 @@ public final class Tree {
    * digest of what it holds.
    */
   public String pack(OutputStream out, String prefix, int owner) {
+    String digest = packPart(out, prefix, owner);
+    try {
+      out.write(new byte[2 * TarConstants.DEFAULT_RCDSIZE]);
+      out.flush();
+    } catch (IOException e) {
+      throw Problem.io("pack the files", e);
+    }
+    return digest;
+  }
+
+  /** As {@link #pack}, without the tar's end, so that more entries can follow. */
+  public String packPart(OutputStream out, String prefix, int owner) {
     var sum = new Sha256();
     try {
-      var tar = new TarArchiveOutputStream(out, UTF_8.name());
+      var tar = new TarArchiveOutputStream(out, TarConstants.DEFAULT_RCDSIZE, UTF_8.name());
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
       tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_STAR);
       for (Map.Entry<String, Entry> named : entries.entrySet()) {
@@ -171,7 +234,7 @@ public final class Tree {
         }
         write(tar, prefix, named.getKey(), named.getValue(), owner, sum);
       }
-      tar.finish();
+
       tar.flush();
     } catch (IOException e) {
       throw Problem.io("pack the files", e);

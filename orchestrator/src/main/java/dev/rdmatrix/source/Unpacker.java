@@ -16,8 +16,13 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 public final class Unpacker {
   private Unpacker() {}
 
-  /** Drops each name's first folder, and returns the files written. */
-  public static List<Path> unpack(InputStream stream, Path folder) {
+  /** Writes one file with the folders above it, or decides not to keep it. */
+  public interface Writer {
+    boolean write(InputStream content, Path file) throws IOException;
+  }
+
+  /** Drops each name's first folder, and returns the files that the writer kept. */
+  public static List<Path> unpack(InputStream stream, Path folder, Writer writer) {
     List<Path> written = new ArrayList<>();
     try {
       var tar = new TarArchiveInputStream(stream, UTF_8.name());
@@ -30,14 +35,24 @@ public final class Unpacker {
           continue;
         }
         Path file = inside(folder, entry.getName());
-        Files.createDirectories(file.getParent());
+
+        boolean kept;
         if (entry.isLink()) {
-          Files.copy(inside(folder, entry.getLinkName()), file);
+          Path first = inside(folder, entry.getLinkName());
+          // A second name of a file that was not kept.
+          if (!Files.exists(first)) {
+            continue;
+          }
+          try (InputStream content = Files.newInputStream(first)) {
+            kept = writer.write(content, file);
+          }
         } else {
-          Files.copy(tar, file);
+          kept = writer.write(tar, file);
         }
-        file.toFile().setExecutable((entry.getMode() & 0100) != 0, false);
-        written.add(file);
+        if (kept) {
+          file.toFile().setExecutable((entry.getMode() & 0100) != 0, false);
+          written.add(file);
+        }
       }
     } catch (IOException e) {
       throw Problem.io("write into " + folder, e);

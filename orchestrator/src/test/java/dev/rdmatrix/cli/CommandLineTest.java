@@ -5,18 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.rdmatrix.report.Style;
-import dev.rdmatrix.report.Terminal;
 import dev.rdmatrix.source.Sha256;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,14 +19,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The commands, as far as they go with no engine. */
 class CommandLineTest {
   @TempDir Path folder;
-  private final ByteArrayOutputStream out = new ByteArrayOutputStream();
-  private final ByteArrayOutputStream err = new ByteArrayOutputStream();
-  private final Map<String, String> environment = new HashMap<>();
+  private Commands commands;
 
   @BeforeEach
   void writeMatrix() throws IOException {
-    environment.put("DOCKER_HOST", "unix://" + folder.resolve("dead.sock"));
-    environment.put("HOME", folder.toString());
+    commands = new Commands(folder);
     Files.writeString(
         folder.resolve("matrix.json"),
         """
@@ -46,38 +35,21 @@ class CommandLineTest {
   }
 
   private int rdmatrix(String command, String... more) {
-    out.reset();
-    err.reset();
-    Function<OutputStream, Terminal.Channel> channel =
-        bytes -> new Terminal.Channel(new PrintStream(bytes, true, UTF_8), false, new Style(false));
-    var caller =
-        new Caller(
-            environment,
-            "rdmatrix",
-            new Terminal(channel.apply(out), channel.apply(err)),
-            new Signals());
-    try {
-      return Main.run(
-          caller,
-          Stream.concat(
-                  Stream.of(command, "-f", folder.resolve("matrix.json").toString()),
-                  Stream.of(more))
-              .toArray(String[]::new));
-    } finally {
-      caller.signals().commandEnded();
-    }
+    return commands.run(
+        Stream.concat(Stream.of(command, "-f", folder.resolve("matrix.json")), Stream.of(more))
+            .toArray());
   }
 
   @Test
   void listPrintsIdsAndLines() {
     assertThat(rdmatrix("list", "--set", "pr")).isZero();
-    assertThat(out.toString(UTF_8))
+    assertThat(commands.out.toString(UTF_8))
         .isEqualTo(
             """
             debian-pkg      OS=debian BUILD_RDMA_CORE=0
             ubuntu-src-n_1  OS=ubuntu BUILD_RDMA_CORE=1 N=1
             """);
-    assertThat(err.size()).isZero();
+    assertThat(commands.err.size()).isZero();
   }
 
   @Test
@@ -93,14 +65,15 @@ class CommandLineTest {
                 "X=@file OS=ubuntu CC=gcc",
                 "T=Release"))
         .isZero();
-    assertThat(new ObjectMapper().readTree(out.toByteArray()).findValues("vars").toString())
+    assertThat(
+            new ObjectMapper().readTree(commands.out.toByteArray()).findValues("vars").toString())
         .isEqualTo("[{\"OS\":\"ubuntu\",\"X\":\"@file\"}]");
   }
 
   @Test
   void aVerboseListSaysWhereSettingsCameFrom() {
     assertThat(rdmatrix("list", "-v", "debian-pkg")).isZero();
-    assertThat(out.toString(UTF_8))
+    assertThat(commands.out.toString(UTF_8))
         .isEqualTo(
             """
             debian-pkg
@@ -116,7 +89,7 @@ class CommandLineTest {
   @Test
   void aDryRunLeavesNothing() {
     assertThat(rdmatrix("run", "--dry-run", "debian-src", "--env", "T=Debug")).isZero();
-    assertThat(out.toString(UTF_8))
+    assertThat(commands.out.toString(UTF_8))
         .contains(
             "debian:13, rdma-core 56.1 from source, gcc",
             "step: test (if CC=gcc; device required)",
@@ -148,18 +121,18 @@ class CommandLineTest {
           """)
   void badUsageExitsWith2AndRunsNothing(String arguments, String said) {
     assertThat(rdmatrix("run", arguments.split(" ", -1))).isEqualTo(2);
-    assertThat(err.toString(UTF_8))
+    assertThat(commands.err.toString(UTF_8))
         .startsWith("error: ")
         .contains(said, "\n  hint: ")
         .doesNotContain("Exception", "\tat ");
-    assertThat(out.size()).isZero();
+    assertThat(commands.out.size()).isZero();
     assertThat(folder.toFile().list()).containsExactly("matrix.json");
   }
 
   @Test
   void withNoEngineItNamesTheAddressAndRecordsThatNothingRan() throws IOException {
     assertThat(rdmatrix("run", "--out", folder.resolve("out").toString())).isEqualTo(3);
-    assertThat(err.toString(UTF_8))
+    assertThat(commands.err.toString(UTF_8))
         .contains(
             "cannot reach a container engine at unix://" + folder.resolve("dead.sock"),
             "hint: start Docker")
@@ -171,10 +144,10 @@ class CommandLineTest {
 
   @Test
   void aContextMeansItsOwnEngineOrAnError() throws IOException {
-    environment.remove("DOCKER_HOST");
-    environment.put("DOCKER_CONTEXT", "lab");
+    commands.environment.remove("DOCKER_HOST");
+    commands.environment.put("DOCKER_CONTEXT", "lab");
     assertThat(rdmatrix("build")).isEqualTo(3);
-    assertThat(err.toString(UTF_8)).contains("there is no Docker context \"lab\"");
+    assertThat(commands.err.toString(UTF_8)).contains("there is no Docker context \"lab\"");
 
     Path meta =
         Files.createDirectories(folder.resolve(".docker/contexts/meta/" + Sha256.of("lab")));
@@ -182,6 +155,6 @@ class CommandLineTest {
         meta.resolve("meta.json"),
         "{\"Endpoints\": {\"docker\": {\"Host\": \"unix://" + folder + "/lab.sock\"}}}");
     assertThat(rdmatrix("build")).isEqualTo(3);
-    assertThat(err.toString(UTF_8)).contains("/lab.sock (the Docker context lab)");
+    assertThat(commands.err.toString(UTF_8)).contains("/lab.sock (the Docker context lab)");
   }
 }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -109,7 +110,8 @@ class ImageRequestsTest {
             named.apply(distro),
             named.apply(compiler),
             library,
-            library.replaceFirst(".*\\.so\\.", ""));
+            library.replaceFirst(".*\\.so\\.", ""),
+            Map.of());
     ImageRequest request = request(cell, "");
     Problem problem = catchThrowableOfType(Problem.class, () -> facts.checkAgainst(request));
     if (complaint == null) {

@@ -71,10 +71,22 @@ final class Project {
   }
 
   Running startRun(String... arguments) {
+    return startWithOut("run", arguments);
+  }
+
+  Ran reproduce(String... arguments) {
+    return startWithOut("reproduce", arguments).finish();
+  }
+
+  Ran report(String... arguments) {
+    return startWithOut("report", arguments).finish();
+  }
+
+  private Running startWithOut(String command, String... arguments) {
     Path out = scratch.resolve("run" + commands);
     return start(
         out,
-        Stream.concat(Stream.of("run", "--out", out.toString()), Stream.of(arguments)).toList());
+        Stream.concat(Stream.of(command, "--out", out.toString()), Stream.of(arguments)).toList());
   }
 
   Ran rdmatrix(String... arguments) {

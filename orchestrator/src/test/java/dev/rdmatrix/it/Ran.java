@@ -42,6 +42,11 @@ record Ran(int exitCode, String stdout, String stderr, Path folder, JsonNode res
     return Project.read(folder.resolve(relative));
   }
 
+  /** The full path of the first cell's bundle. */
+  String bundle() {
+    return folder.resolve(cells("/bundle").get(0)).toString();
+  }
+
   /** The kinds of layer that were built, such as toolchain. */
   List<String> built() {
     return Pattern.compile("(?m)^build ([a-z-]+):.*\\.\\.\\.$")

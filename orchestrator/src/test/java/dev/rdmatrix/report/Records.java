@@ -66,6 +66,7 @@ public final class Records {
         null,
         null,
         null,
+        null,
         List.of(cells));
   }
 }

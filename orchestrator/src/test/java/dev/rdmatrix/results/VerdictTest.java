@@ -35,7 +35,7 @@ class VerdictTest {
     assertThat(
             Verdict.of(
                     new RunRecord(
-                        1, "run", "name", "sum", true, null, null, null, null, null, cells))
+                        1, "run", "name", "sum", true, null, null, null, null, null, null, cells))
                 .exitCode())
         .isEqualTo(code);
   }
@@ -78,7 +78,8 @@ class VerdictTest {
     assertThat(
             Verdict.of(
                     new RunRecord(
-                            1, "run", "name", "sum", true, null, null, null, null, null, cells)
+                            1, "run", "name", "sum", true, null, null, null, null, null, null,
+                            cells)
                         .withCover(List.of("flush"), whole))
                 .exitCode())
         .isEqualTo(code);

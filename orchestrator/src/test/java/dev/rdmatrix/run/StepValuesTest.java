@@ -9,7 +9,9 @@ import dev.rdmatrix.config.Template;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.problem.Place;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.Outcome;
+import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.results.parse.UserPattern;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,10 +84,11 @@ class StepValuesTest {
     var check =
         new OutputCheck(
             new Step.Checks(
-                List.of(Pattern.compile("FAILED")), List.of(), Optional.empty(), List.of()));
+                List.of(Pattern.compile("FAILED")), List.of(), Optional.empty(), List.of()),
+            Secrets.NONE);
     Path log = Files.writeString(folder.resolve("log"), ".".repeat(65_533) + "FAILED");
-    assertThat(check.judge(List.of(log), Outcome.PASSED).reason())
-        .startsWith("it printed \"FAILED\"");
+    Lines.overlapping(check::accept).read(log);
+    assertThat(check.judge(Outcome.PASSED).reason()).startsWith("it printed \"FAILED\"");
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.rdmatrix.results.RunFolder;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -103,7 +104,9 @@ class SnapshotTest {
     assertThatThrownBy(
             () ->
                 Unpacker.unpack(
-                    new ByteArrayInputStream(bytes.toByteArray()), folder.resolve("in")))
+                    new ByteArrayInputStream(bytes.toByteArray()),
+                    folder.resolve("in"),
+                    (content, file) -> Files.copy(content, file) >= 0))
         .hasMessageContaining("leads outside");
     assertThat(folder).isEmptyDirectory();
   }

@@ -10,6 +10,8 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.tasks.Threads;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +45,20 @@ final class Calls implements AutoCloseable {
 
   void run(Duration deadline, String doing, Runnable call) {
     within(deadline, doing, asSupplier(call));
+  }
+
+  /** For a call whose answer is a long stream of bytes. */
+  <T> T read(String doing, Supplier<InputStream> call, Function<InputStream, T> reader) {
+    return within(
+        LONG,
+        doing,
+        () -> {
+          try (InputStream in = call.get()) {
+            return reader.apply(in);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
   }
 
   /** For creating and removing: whoever is cancelled must still learn what there is to clean up. */

@@ -18,9 +18,7 @@ import com.github.dockerjava.api.model.StreamType;
 import com.github.dockerjava.api.model.Ulimit;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
-import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -120,20 +118,23 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
 
   @Override
   public <T> T copyOut(String path, Function<InputStream, T> reader) {
-    return calls.within(
-        Calls.LONG,
+    return calls.read(
         "copy files out of the container",
-        () -> {
-          try (InputStream tar = client.copyArchiveFromContainerCmd(id, path).exec()) {
-            return reader.apply(tar);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+        () -> client.copyArchiveFromContainerCmd(id, path).exec(),
+        reader);
   }
 
   @Override
   public void exec(Command command, Output output) {
+    exec(command, Optional.empty(), output);
+  }
+
+  @Override
+  public void converse(Command command, InputStream input, Output output) {
+    exec(command, Optional.of(input), output);
+  }
+
+  private void exec(Command command, Optional<InputStream> input, Output output) {
     String doing = "run a command in the container";
     var create =
         client
@@ -145,11 +146,13 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
                     .map(pair -> pair.getKey() + "=" + pair.getValue())
                     .toList())
             .withWorkingDir("/")
+            .withAttachStdin(input.isPresent())
             .withAttachStdout(true)
             .withAttachStderr(true);
     String execId = calls.within(Calls.SHORT, doing, create::exec).getId();
-    calls.stream(
-        command.deadline(), doing, client.execStartCmd(execId), frame -> deliver(frame, output));
+    var start = client.execStartCmd(execId);
+    input.ifPresent(start::withStdIn);
+    calls.stream(command.deadline(), doing, start, frame -> deliver(frame, output));
   }
 
   @Override

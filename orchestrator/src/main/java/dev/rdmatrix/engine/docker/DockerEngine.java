@@ -21,6 +21,7 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.source.Sha256;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** An engine that speaks Docker's API. */
@@ -198,6 +200,18 @@ public final class DockerEngine implements Engine {
               + ": "
               + (detail == null ? "the engine gave no reason" : detail.getMessage()));
     }
+  }
+
+  @Override
+  public <T> T save(String reference, Function<InputStream, T> reader) {
+    return calls.read(
+        "save the image " + reference, () -> client.saveImageCmd(reference).exec(), reader);
+  }
+
+  @Override
+  public void load(InputStream tar) {
+    String doing = "load an image";
+    calls.stream(Calls.LONG, doing, client.loadImageAsyncCmd(tar), item -> checkItem(item, doing));
   }
 
   @Override

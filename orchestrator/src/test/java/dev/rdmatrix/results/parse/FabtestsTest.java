@@ -3,12 +3,18 @@ package dev.rdmatrix.results.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rdmatrix.results.TestRecord;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The samples follow the format strings of libfabric 2.1.0's runfabtests.sh. */
+/**
+ * The files are from libfabric 2.1.0's runfabtests.sh. The texts here add what it seldom prints.
+ */
 class FabtestsTest {
   private static final String TOTALS =
       "# "
@@ -69,6 +75,27 @@ class FabtestsTest {
                       "fi_dgram -p \"tcp\" skipped");
               assertThat(parsed.flaws).isEmpty();
             });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fabtests.txt", "fabtests-v.txt", "fabtests-vvv.txt"})
+  void realOutputIsReadHoweverUntidyAndNeverWhenCutOff(String name) throws IOException {
+    String real = Files.readString(Path.of("src/test/resources/results", name));
+    assertThat(Samples.untidy().map(spoil -> read(spoil.apply(real))))
+        .allSatisfy(
+            parsed -> {
+              assertThat(Samples.verdicts(parsed))
+                  .containsExactly(
+                      "fi_msg -p \"tcp\" passed",
+                      "fi_msg_pingpong -P 9 -p \"tcp\" failed",
+                      "fi_dgram -p \"tcp\" skipped",
+                      "fi_rdm_tagged_peek -p \"tcp\" skipped");
+              assertThat(parsed.flaws).isEmpty();
+              assertThat(parsed.tests.get(1).client() != null).isEqualTo(name.contains("-v"));
+            });
+    for (int end = 0; end < real.indexOf("# Total Fail"); end += 37) {
+      assertThat(read(real.substring(0, end)).flaws).as("cut at %d", end).isNotEmpty();
+    }
   }
 
   @Test

@@ -1,0 +1,152 @@
+package dev.rdmatrix.bundle;
+
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.config.MatrixFileReader;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.results.StoredRun;
+import dev.rdmatrix.source.Scratch;
+import dev.rdmatrix.source.TarReader;
+import dev.rdmatrix.source.Tree;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+
+/**
+ * A stranger's file, checked whole and then held in a scratch file. None of it is ever unpacked
+ * here.
+ */
+public final class Bundle implements AutoCloseable {
+  private static final int LARGEST_JSON = 64 << 20;
+
+  private final Path path;
+  private final Scratch scratch = new Scratch();
+  private final Tree files;
+  private final Manifest manifest;
+  private final RunRecord run;
+
+  public Bundle(Path path) {
+    this.path = path;
+    boolean whole = false;
+    try (InputStream in =
+        new BufferedInputStream(
+            new GZIPInputStream(new BufferedInputStream(Files.newInputStream(path)), 1 << 16))) {
+      files = TarReader.read(in, scratch);
+      // gzip checks its sum only at the very end.
+
+      in.readNBytes(1 << 20);
+      manifest = StoredJson.readVersioned(json(Manifest.NAME), Manifest.VERSION, Manifest.class);
+      if (files.content(Manifest.END).isEmpty()) {
+        throw new EOFException();
+      }
+      run = StoredRun.parse(json(Manifest.RESULTS));
+      if (run.cells().size() != 1 || run.source() == null) {
+        throw new IOException("it does not record one cell and its source");
+      }
+      restoreLinks();
+      if (manifest.withheld().isEmpty()
+          && !run.source().digest().equals("sha256:" + source().digest())) {
+        throw new IOException("its source is not the one that was run");
+      }
+      whole = true;
+    } catch (IOException e) {
+      throw Problem.usage("cannot use the bundle " + path + ": " + cause(e))
+          .withHint(
+              String.valueOf(e.getMessage()).contains("newer format")
+                  ? "upgrade rdmatrix"
+                  : "get it anew, as the run wrote it; to try other code, use --source");
+    } finally {
+      if (!whole) {
+        scratch.close();
+      }
+    }
+  }
+
+  private static String cause(IOException e) {
+    if (e instanceof EOFException) {
+      return "it is cut off";
+    }
+    if (e instanceof ZipException) {
+      return String.valueOf(e.getMessage()).contains("GZIP format")
+          ? "it is not a tar.gz; if a CI has zipped it, unzip it first"
+          : "it is damaged";
+    }
+    return Problem.describe(e);
+  }
+
+  private InputStream json(String name) throws IOException {
+    try (InputStream in =
+        files.content(name).orElseThrow(() -> new IOException("it has no " + name)).open()) {
+      return new ByteArrayInputStream(in.readNBytes(LARGEST_JSON));
+    }
+  }
+
+  /** Such a link means something only in the cell's container, and is made only there. */
+  private void restoreLinks() throws IOException {
+    for (Map.Entry<String, String> link : files.links().entrySet()) {
+      if (TarReader.follow(link.getKey().replaceFirst("^(layers/)?[^/]*/", ""), link.getValue())
+          .isEmpty()) {
+        throw new IOException(
+            "the link \"" + link.getKey() + "\" leads outside it, to " + link.getValue());
+      }
+    }
+    for (Map.Entry<String, String> link : manifest.links().entrySet()) {
+      TarReader.checkName(link.getKey());
+      files.addLink(link.getKey(), link.getValue());
+    }
+    TarReader.checkNesting(files);
+  }
+
+  Manifest manifest() {
+    return manifest;
+  }
+
+  /** With the bundle's cell alone. */
+  public RunRecord run() {
+    return run;
+  }
+
+  public CellRecord cell() {
+    return run.cells().get(0);
+  }
+
+  public MatrixFile matrix() {
+    return new MatrixFileReader(warning -> {})
+        .readRecorded(
+            () -> json(Manifest.MATRIX),
+            path + ": " + Manifest.MATRIX,
+            Objects.toString(manifest.seccomp(), "unconfined"));
+  }
+
+  Tree source() {
+    return files.below(Manifest.SOURCE);
+  }
+
+  Tree history() {
+    return new Tree().add(".git/", files.below(Manifest.HISTORY));
+  }
+
+  Tree context(int layer) {
+    return files.below(Manifest.context(layer));
+  }
+
+  Optional<Tree.Content> image() {
+    return files.content(Manifest.IMAGE);
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+}

@@ -1,0 +1,307 @@
+package dev.rdmatrix.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rdmatrix.image.Blueprint;
+import dev.rdmatrix.image.ImageRequest;
+import dev.rdmatrix.image.Layer;
+import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.problem.NearName;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.Redaction;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.run.Evidence;
+import dev.rdmatrix.source.Packed;
+import dev.rdmatrix.source.Scratch;
+import dev.rdmatrix.source.Snapshot;
+import dev.rdmatrix.source.TarReader;
+import dev.rdmatrix.source.Tree;
+import dev.rdmatrix.tasks.Once;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Makes the bundles of one run. */
+public final class Bundler implements AutoCloseable {
+  /** Which cells get one. */
+  public enum Scope {
+    FAILED,
+    ALL,
+    NONE
+  }
+
+  /** What went in from a folder of the project. */
+  private record Taken(List<Part> parts, List<String> untracked) {}
+
+  private final Scope scope;
+  private final boolean withImage;
+  private final Redaction redaction;
+  private final Consumer<Warning> warnings;
+  private final Scratch scratch = new Scratch();
+  private final Once<List<Object>, Taken> taken = new Once<>();
+
+  public Bundler(Scope scope, boolean withImage, Redaction redaction, Consumer<Warning> warnings) {
+    this.scope = scope;
+    this.withImage = withImage;
+    this.redaction = redaction;
+    this.warnings = warnings;
+  }
+
+  /** A cancelled cell gets none: whoever stopped the run is waiting. */
+  public Optional<Path> keep(Evidence evidence) {
+    Status status = evidence.cell().status();
+    if (scope == Scope.NONE
+        || status == Status.CANCELLED
+        || (scope == Scope.FAILED && !status.isBad())) {
+      return Optional.empty();
+    }
+    Path file = evidence.folder().bundle(evidence.cell().id());
+    Path part = file.resolveSibling("." + file.getFileName());
+    try {
+      Files.createDirectories(file.getParent());
+      try (var out = new BufferedOutputStream(new FileOutputStream(part.toFile()))) {
+        write(evidence, out);
+      }
+      return Optional.of(Files.move(part, file, StandardCopyOption.ATOMIC_MOVE));
+    } catch (IOException e) {
+      throw Problem.io("write " + file, e);
+    } catch (UncheckedIOException e) {
+      throw Problem.io("write " + file, new IOException(e.getMessage(), e));
+    } finally {
+      part.toFile().delete();
+    }
+  }
+
+  private void write(Evidence evidence, OutputStream out) throws IOException {
+    CellPlan plan = evidence.plan();
+    Blueprint blueprint = evidence.images().blueprint(plan.image());
+    List<Taken> all = new ArrayList<>(List.of(taken.get(List.of(), () -> source(evidence))));
+    List<Manifest.Stage> stages = new ArrayList<>();
+    for (Layer layer : blueprint.layers()) {
+      String lost = null;
+      int index = stages.size();
+      try {
+        all.add(
+            taken.get(List.of(index, layer.digest()), () -> context(layer, index, plan.image())));
+      } catch (Problem problem) {
+        lost = redaction.text(String.valueOf(problem.getMessage()));
+      }
+      stages.add(new Manifest.Stage(layer.title(), layer.dockerfile(), layer.arguments(), lost));
+    }
+    List<Part> parts = all.stream().flatMap(each -> each.parts.stream()).toList();
+    Manifest manifest =
+        manifest(
+            evidence,
+            blueprint,
+            stages,
+            parts,
+            all.stream().flatMap(each -> each.untracked.stream()).toList());
+    byte[] about = StoredJson.text(manifest).getBytes(UTF_8);
+    byte[] matrix = plan.file().content();
+    if (redaction.secrets().occurIn(new ByteArrayInputStream(about))
+        || redaction.secrets().occurIn(new ByteArrayInputStream(matrix))) {
+      throw Problem.machinery("the matrix file, the cell or a value of --env holds a secret")
+          .withHint("have the steps read it from its variable");
+    }
+    Part.compress(
+        out,
+        raw ->
+            new Tree()
+                .add(Manifest.NAME, about, 0644)
+                .add(Manifest.MATRIX, matrix, 0644)
+                .packPart(raw, "", 0));
+    for (Part part : parts) {
+      part.gzip().open().transferTo(out);
+    }
+    Part.compress(out, raw -> runFiles(evidence).packPart(raw, "", 0));
+    for (Part part : image(evidence, manifest)) {
+      part.gzip().open().transferTo(out);
+    }
+    Part.compress(out, raw -> new Tree().add(Manifest.END, new byte[0], 0644).pack(raw, "", 0));
+    tell(manifest);
+  }
+
+  private List<Part> image(Evidence evidence, Manifest manifest) {
+    if (!withImage || evidence.image().isEmpty()) {
+      return List.of();
+    }
+    if (manifest.withheld().stream().anyMatch(name -> name.startsWith("layers/"))) {
+      warnings.accept(
+          new Warning(
+              "the image is left out of the bundle, since a file that was withheld may be in it",
+              "leave that file out with .dockerignore"));
+      return List.of();
+    }
+    String id = evidence.image().orElseThrow().id();
+    return taken.get(
+            List.of(id),
+            () -> {
+              try (var saved = new Scratch()) {
+                Tree image = new Tree().add(Manifest.IMAGE, evidence.images().save(id, saved));
+                return new Taken(
+                    List.of(
+                        new Part(
+                            scratch.append(
+                                gzip -> Part.compress(gzip, raw -> image.packPart(raw, "", 0))),
+                            List.of(),
+                            Map.of())),
+                    List.of());
+              }
+            })
+        .parts;
+  }
+
+  private Manifest manifest(
+      Evidence evidence,
+      Blueprint blueprint,
+      List<Manifest.Stage> stages,
+      List<Part> parts,
+      List<String> untracked) {
+    CellPlan plan = evidence.plan();
+    Map<String, String> links = new TreeMap<>();
+    parts.forEach(part -> links.putAll(part.links()));
+    return new Manifest(
+        Manifest.VERSION,
+        plan.cell().declared(),
+        plan.additions().given(),
+        plan.additions().forced(),
+        Stream.concat(
+                plan.additions().passed().keySet().stream(),
+                redaction.secrets().values().keySet().stream())
+            .toList(),
+        evidence.wish().word(),
+        evidence.device(),
+        new Manifest.Recipe(
+            blueprint.title(),
+            blueprint.bases(),
+            blueprint.namesItsBases(),
+            blueprint.installsRdmaCore(),
+            blueprint.namesItsBases() || !plan.image().setup().isEmpty(),
+            stages),
+        evidence
+            .image()
+            .map(
+                image ->
+                    new Manifest.Image(
+                        image.id(),
+                        image.image().name(),
+                        image.content(),
+                        evidence.images().runner(plan.image().cc()),
+                        image.bases(),
+                        image.facts().packages()))
+            .orElse(null),
+        plan.container().securityOptions().stream()
+            .filter(option -> option.startsWith("seccomp="))
+            .map(option -> option.substring("seccomp=".length()))
+            .reduce((first, last) -> last)
+            .orElse(null),
+        untracked,
+        parts.stream().flatMap(part -> part.withheld().stream()).toList(),
+        links);
+  }
+
+  private Taken source(Evidence evidence) {
+    try (var unpacked = new Scratch()) {
+      String root = Layout.SOURCE.substring(1);
+      Tree files = unpack(evidence.source().tar(), unpacked).below(root);
+      Tree history =
+          evidence
+              .source()
+              .history()
+              .map(tar -> unpack(tar, unpacked).below(root + "/.git"))
+              .orElseGet(Tree::new);
+      return new Taken(
+          List.of(
+              Part.of(Manifest.SOURCE, files, redaction.secrets(), scratch),
+              Part.of(Manifest.HISTORY, history, redaction.secrets(), scratch)),
+          untracked(evidence.plan().file().source(), files));
+    }
+  }
+
+  private Taken context(Layer layer, int index, ImageRequest request) {
+    try (var unpacked = new Scratch();
+        Packed tar = layer.context().get()) {
+      Tree files = unpack(tar, unpacked);
+      return new Taken(
+          List.of(Part.of(Manifest.context(index), files, redaction.secrets(), scratch)),
+          index == 0 && request.recipe() instanceof ImageRequest.Own own
+              ? untracked(
+                  own.context(),
+                  files.only(
+                      name -> Files.exists(own.context().resolve(name), LinkOption.NOFOLLOW_LINKS)))
+              : List.of());
+    }
+  }
+
+  private List<String> untracked(Path folder, Tree files) {
+    return Snapshot.untracked(folder, files).stream().map(redaction.secrets()::hide).toList();
+  }
+
+  private static Tree unpack(Packed tar, Scratch into) {
+    try {
+      return TarReader.read(new BufferedInputStream(tar.open()), into);
+    } catch (IOException e) {
+      throw Problem.io("put the files into a bundle", e);
+    }
+  }
+
+  private Tree runFiles(Evidence evidence) {
+    RunFolder folder = evidence.folder();
+    CellRecord cell = evidence.cell();
+    Tree files =
+        new Tree()
+            .add(
+                Manifest.RESULTS,
+                StoredJson.text(evidence.run().ended(null)).getBytes(UTF_8),
+                0644);
+    if (cell.imageLog() != null && redaction.hasPatterns()) {
+      redaction.rewrite(folder.path().resolve(cell.imageLog()));
+    }
+    Stream.concat(
+            Stream.of(folder.relative(folder.cell(cell.id()))), Stream.ofNullable(cell.imageLog()))
+        .flatMap(below -> folder.files(below).stream())
+        .forEach(name -> files.add(Manifest.RUN + "/" + name, folder.path().resolve(name)));
+    return files;
+  }
+
+  private void tell(Manifest manifest) {
+    if (!manifest.untracked().isEmpty()) {
+      warnings.accept(
+          new Warning(
+              "the bundle holds files that git does not track: "
+                  + NearName.list(manifest.untracked().stream().distinct().toList()),
+              "look before you share it; its " + Manifest.NAME + " lists them all"));
+    }
+    if (!manifest.withheld().isEmpty()) {
+      warnings.accept(
+          new Warning(
+              "the bundle lacks files that hold a secret: " + NearName.list(manifest.withheld()),
+              "have git ignore them, if the steps do not need them"));
+    }
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+}

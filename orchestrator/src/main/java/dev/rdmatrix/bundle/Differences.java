@@ -1,0 +1,123 @@
+package dev.rdmatrix.bundle;
+
+import dev.rdmatrix.image.CellImage;
+import dev.rdmatrix.problem.NearName;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.rdma.Access;
+import dev.rdmatrix.rdma.Guest;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.run.Witness;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Notes how a reproduction differs from the recorded run, and with --exact refuses that. */
+public final class Differences implements Witness {
+  private final Manifest manifest;
+  private final CellRecord recorded;
+  private final boolean exact;
+  private final Set<String> found = Collections.synchronizedSet(new LinkedHashSet<>());
+  private volatile Optional<Boolean> veryImage = Optional.empty();
+
+  Differences(Bundle bundle, boolean exact) {
+    manifest = bundle.manifest();
+    recorded = bundle.cell();
+    this.exact = exact;
+  }
+
+  public List<String> list() {
+    return List.copyOf(found);
+  }
+
+  /** Whether the cell had the recorded image itself; empty when it had none. */
+  public Optional<Boolean> veryImage() {
+    return veryImage;
+  }
+
+  void add(String difference) {
+    found.add(difference);
+  }
+
+  @Override
+  public void image(CellImage image) {
+    Manifest.Image original = manifest.image();
+    boolean very =
+        original != null && (image.bases().isEmpty() || image.content().equals(original.content()));
+    veryImage = Optional.of(very);
+    if (original == null) {
+      add("image: the recorded run had none");
+    } else if (!very) {
+      image
+          .bases()
+          .forEach(
+              (name, content) -> {
+                if (!content.equals(original.bases().get(name))) {
+                  add("base: this engine's " + name + " has other content");
+                }
+              });
+      compare("distro", recorded.distro(), image.facts().distro());
+      compare("compiler", recorded.compiler(), image.facts().compiler());
+      compare("rdma-core", recorded.rdmaCore(), image.rdmaCore());
+      packages(original.packages(), image.facts().packages());
+      if (manifest.recipe().ownCommands()) {
+        add("image: the project's own commands ran anew, and may have fetched other things");
+      }
+    }
+    refuseIfExact();
+  }
+
+  private void packages(Map<String, String> then, Map<String, String> now) {
+    List<String> changed =
+        Stream.concat(then.keySet().stream(), now.keySet().stream())
+            .distinct()
+            .sorted()
+            .filter(name -> !Objects.equals(then.get(name), now.get(name)))
+            .map(
+                name ->
+                    name
+                        + " "
+                        + now.getOrDefault(name, "absent")
+                        + " (was "
+                        + then.getOrDefault(name, "absent")
+                        + ")")
+            .toList();
+    if (!changed.isEmpty()) {
+      add("packages (" + changed.size() + "): " + NearName.list(changed));
+    }
+  }
+
+  @Override
+  public void device(Access access, Optional<Guest> guest) {
+    Map<String, String> then = manifest.device();
+    Map<String, String> now =
+        access.facts(guest.filter(unused -> then.containsKey("kernel")).map(Guest::awaitReady));
+    boolean sameKind = Objects.equals(then.get("mode"), now.get("mode"));
+    then.forEach(
+        (fact, value) -> {
+          if (sameKind || fact.equals("mode")) {
+            compare("device: its " + fact, value, now.get(fact));
+          }
+        });
+    refuseIfExact();
+  }
+
+  private void compare(String what, @Nullable Object then, @Nullable Object now) {
+    if (!Objects.equals(then, now)) {
+      add(what + (what.contains(":") ? " is " : ": ") + now + " (was " + then + ")");
+    }
+  }
+
+  void refuseIfExact() {
+    if (exact && !found.isEmpty()) {
+      throw Problem.machinery("--exact refuses what differs: " + String.join("; ", list()))
+          .withHint(
+              "leave --exact out; for the very image, ask for a bundle made with --bundle-image");
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package dev.rdmatrix.bundle;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rdmatrix.config.ContainerSettings;
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.image.Blueprint;
+import dev.rdmatrix.image.ImageRequest;
+import dev.rdmatrix.image.Layer;
+import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.matrix.Variables;
+import dev.rdmatrix.problem.NearName;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.rdma.RdmaMode;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.Secrets;
+import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.source.Proxies;
+import dev.rdmatrix.source.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Turns a bundle into the plan of a run, with nothing of the caller's but what was granted. */
+public final class Reproduction {
+  private final Bundle bundle;
+  private final Manifest manifest;
+  private final Grants grants;
+  private final MatrixFile file;
+  private final Differences differences;
+
+  public Reproduction(Bundle bundle, Grants grants, boolean exact) {
+    this.bundle = bundle;
+    this.grants = grants;
+    manifest = bundle.manifest();
+    file = bundle.matrix();
+    differences = new Differences(bundle, exact);
+  }
+
+  public MatrixFile file() {
+    return file;
+  }
+
+  public Differences differences() {
+    return differences;
+  }
+
+  /** What the caller adds now wins over what the recorded run's caller did. */
+  public CellPlan plan(Map<String, String> given, Map<String, Boolean> forced) {
+    Cell cell = file.rules().cell(declared(manifest.vars()));
+    manifest.env().keySet().forEach(Variables::checkLateName);
+    Map<String, String> allGiven = declared(manifest.env());
+    allGiven.putAll(given);
+    Map<String, Boolean> allForced = new LinkedHashMap<>(manifest.forced());
+    allForced.putAll(forced);
+    Map<String, String> passed = file.passed(grants.environment());
+
+    List<String> missing =
+        manifest.passed().stream()
+            .filter(name -> !grants.environment().containsKey(name) && !allGiven.containsKey(name))
+            .toList();
+    if (!missing.isEmpty()) {
+      differences.add(
+          "environment: the run had "
+              + NearName.list(missing)
+              + " from its caller; --pass-env NAME gives yours");
+    }
+    if (!manifest.withheld().isEmpty()) {
+      differences.add(
+          "files: the bundle lacks "
+              + NearName.list(manifest.withheld())
+              + ", for holding a secret");
+    }
+    ContainerSettings container =
+        grants.narrow(
+            file.overrides().of(cell).container(),
+            (key, asked) ->
+                differences.add(
+                    "container: the run had \""
+                        + key.word()
+                        + "\" "
+                        + asked
+                        + "; --grant "
+                        + key.word()
+                        + " allows that"));
+    differences.refuseIfExact();
+    return CellPlan.of(
+        file, cell, new CellPlan.Additions(allForced, passed, allGiven), image(cell), container);
+  }
+
+  public static Map<String, String> declared(Map<String, String> recorded) {
+    Map<String, String> checked = new LinkedHashMap<>();
+    recorded.forEach((name, value) -> checked.put(name, Variables.declare(name, value)));
+    return checked;
+  }
+
+  private ImageRequest image(Cell cell) {
+    Manifest.Recipe recipe = manifest.recipe();
+    if (!recipe.namesItsBases() ? recipe.bases().size() != 1 : recipe.layers().isEmpty()) {
+      throw Problem.usage("the bundle's recipe has no base").withHint("get the bundle anew");
+    }
+    List<Layer> layers = new ArrayList<>();
+    for (Manifest.Stage stage : recipe.layers()) {
+      layers.add(
+          stage.lost() != null
+              ? Layer.lost(stage.title(), stage.lost())
+              : Layer.recorded(
+                  stage.title(),
+                  stage.dockerfile(),
+                  stage.arguments(),
+                  bundle.context(layers.size())));
+    }
+    return new ImageRequest(
+        new ImageRequest.Recorded(
+            new Blueprint(
+                recipe.title(),
+                recipe.bases(),
+                recipe.namesItsBases(),
+                recipe.installsRdmaCore(),
+                layers),
+            Optional.ofNullable(manifest.image())
+                .map(
+                    image ->
+                        new ImageRequest.Original(
+                            image.id(), image.name(), image.content(), image.runner())),
+            bundle.image(),
+            Proxies.from(grants.environment())),
+        cell.get(Variables.CC).orElseThrow(),
+        cell.get(Variables.RDMA_CORE_VER),
+        List.of(),
+        false);
+  }
+
+  public Secrets secrets(Consumer<Warning> warnings) {
+    return Secrets.of(
+        file.privacy().secrets().stream().filter(grants.environment()::containsKey).toList(),
+        grants.environment(),
+        warnings);
+  }
+
+  /** The guest where the run had it, since that device is the same everywhere. */
+  public RdmaMode mode() {
+    String had = manifest.device().getOrDefault("mode", "");
+    return had.equals(RdmaMode.VM.word())
+        ? RdmaMode.VM
+        : manifest.rdma().equals(RdmaMode.NONE.word()) ? RdmaMode.NONE : RdmaMode.AUTO;
+  }
+
+  public Snapshot source() {
+    RunRecord.Source recorded = requireNonNull(bundle.run().source());
+    return Snapshot.of(
+        bundle.source(),
+        bundle.history(),
+        recorded.commit(),
+        recorded.dirty(),
+        Layout.SOURCE,
+        Layout.USER);
+  }
+
+  /** Takes the source's folder, or the one with the matrix file if the source lies below that. */
+  public Snapshot source(Path folder) {
+    try {
+      Path root = folder.toRealPath();
+      Path below = root.resolve(file.source());
+      boolean isProject =
+          Files.exists(root.resolve("matrix.json"))
+              && Files.isDirectory(below)
+              && below.toRealPath().startsWith(root)
+              && Snapshot.files(root)
+                  .names()
+                  .contains(root.relativize(below.toRealPath()).toString());
+      return Snapshot.of(
+          Snapshot.files(isProject ? below.toRealPath() : root),
+          bundle.history(),
+          null,
+          null,
+          Layout.SOURCE,
+          Layout.USER);
+    } catch (IOException e) {
+      throw Problem.io("read " + folder, e);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.rdmatrix.cli;
+
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.run.Console;
+import dev.rdmatrix.source.Subprocess;
+import dev.rdmatrix.tasks.Threads;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends this process's standard streams to a shell. Java cannot set up a terminal itself; stty
+ * does.
+ */
+final class ProcessConsole implements Console {
+  private static final int CHUNK = 16 << 10;
+
+  /** The kinds that every distro's terminfo has. */
+  private static final String COMMON_KINDS = "(xterm|screen)(-256color)?|linux|vt100|dumb";
+
+  private final Caller caller;
+  private final InputStream in = new FileInputStream(FileDescriptor.in);
+  private final OutputStream out;
+  private final OutputStream err;
+
+  /** No read can be taken back, so one that outlasts its shell serves the next. */
+  private @Nullable Future<byte[]> reading;
+
+  ProcessConsole(Caller caller) {
+    this.caller = caller;
+    out =
+        new AbandonableStream(new FileOutputStream(FileDescriptor.out), caller.signals()::received);
+    err =
+        new AbandonableStream(new FileOutputStream(FileDescriptor.err), caller.signals()::received);
+  }
+
+  @Override
+  public Attached attach(String greeting, Consumer<Window> resized) {
+    Optional<Window> window =
+        Caller.isTerminal(0) && Caller.isTerminal(1) ? Optional.of(window()) : Optional.empty();
+    Optional<String> settings = window.map(unused -> stty("-g"));
+    if (window.isPresent()) {
+      caller.terminal().say(greeting);
+      onResize(() -> resized.accept(window()));
+    }
+    caller.terminal().hold();
+    settings.ifPresent(unused -> stty("raw", "-echo"));
+    return new Attached() {
+      @Override
+      public Optional<Window> window() {
+        return window;
+      }
+
+      @Override
+      public byte[] read() {
+        return nextInput();
+      }
+
+      @Override
+      public void out(byte[] bytes) {
+        write(out, bytes);
+      }
+
+      @Override
+      public void err(byte[] bytes) {
+        write(err, bytes);
+      }
+
+      @Override
+      public void close() {
+        // On a thread of its own, since this one may have been interrupted.
+        Threads.endsWithinEvenIfCancelled(
+            Threads.detached("stty", () -> settings.map(ProcessConsole::stty)),
+            Duration.ofSeconds(5));
+        caller.terminal().release();
+      }
+    };
+  }
+
+  private synchronized byte[] nextInput() {
+    if (reading == null) {
+      reading =
+          Threads.detached(
+              "stdin",
+              () -> {
+                byte[] chunk = new byte[CHUNK];
+                try {
+                  return Arrays.copyOf(chunk, Math.max(0, in.read(chunk)));
+                } catch (IOException closed) {
+                  return new byte[0];
+                }
+              });
+    }
+    byte[] bytes = Threads.await(reading);
+    reading = null;
+    return bytes;
+  }
+
+  private static void write(OutputStream stream, byte[] bytes) {
+    try {
+      stream.write(bytes);
+    } catch (IOException e) {
+      throw Problem.io("pass on the shell's output", e);
+    }
+  }
+
+  private Window window() {
+    String[] size = stty("size").split(" ", 2);
+    String kind = caller.environment().getOrDefault("TERM", "");
+    // A terminal that nobody has given a size says 0.
+    boolean known = Integer.parseInt(size[0]) > 0;
+    return new Window(
+        known ? Integer.parseInt(size[0]) : 24,
+        known ? Integer.parseInt(size[1]) : 80,
+        kind.matches(COMMON_KINDS) ? kind : "xterm-256color");
+  }
+
+  private static String stty(String... arguments) {
+    try {
+      Subprocess.Result result =
+          Subprocess.run(
+              new ProcessBuilder(Stream.concat(Stream.of("stty"), Stream.of(arguments)).toList())
+                  .redirectInput(ProcessBuilder.Redirect.INHERIT),
+              "",
+              Duration.ofSeconds(5));
+      if (result.exitCode() != 0) {
+        throw new IOException(result.errors().strip());
+      }
+      return result.output().strip();
+    } catch (IOException e) {
+      throw Problem.io("set up the terminal with stty", e)
+          .withHint("to do without a terminal, give a command after --");
+    }
+  }
+
+  /** By reflection, since javac warns of every use of this class, which has no successor. */
+  private static void onResize(Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      var run =
+          MethodHandles.publicLookup().unreflect(Runnable.class.getMethod("run")).bindTo(action);
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("WINCH"),
+              MethodHandleProxies.asInterfaceInstance(
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
+    } catch (ReflectiveOperationException missing) {
+      // A Java without that module still has a shell, of the size that it started with.
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.rdmatrix.cli;
+
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.report.JUnitReport;
+import dev.rdmatrix.report.Summary;
+import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.report.html.HtmlReport;
+import dev.rdmatrix.results.Merge;
+import dev.rdmatrix.results.MergedFolder;
+import dev.rdmatrix.results.Redaction;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.StoredRun;
+import dev.rdmatrix.results.Verdict;
+import dev.rdmatrix.results.Whereabouts;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "report",
+    description =
+        "Merges recorded runs into one folder with its reports, and exits as `run` would. Needs no engine.",
+    footer = {
+      "  rdmatrix report shard-1 shard-2 --out merged",
+      "  rdmatrix report downloads -f matrix.json --set pr --baseline main",
+      "  rdmatrix report .rdmatrix/runs/RUN --redact --out public"
+    })
+final class ReportCommand implements Callable<Integer> {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "RUN",
+      description = "Runs' folders, or folders that hold some. With -f, selector terms too.")
+  private List<String> words = new ArrayList<>();
+
+  @Mixin private FileOption file = new FileOption();
+
+  @Option(
+      names = "--set",
+      paramLabel = "NAME",
+      description = "The set that the runs were meant to cover.")
+  private @Nullable String set;
+
+  @Mixin private OutcomeOptions outcome = new OutcomeOptions();
+
+  @Option(
+      names = "--redact",
+      description = "Hide host names, addresses, GIDs and home folders, and leave out bundles.")
+  private boolean redact;
+
+  private final Caller caller;
+
+  ReportCommand(Caller caller) {
+    this.caller = caller;
+  }
+
+  @Override
+  public Integer call() {
+    Terminal terminal = caller.terminal();
+    Consumer<Warning> warnings = caller.warnings();
+    List<String> terms =
+        words.stream()
+            .filter(word -> word.matches("(?s)\\s*\\w+!?[=<>].*") && !Files.exists(Path.of(word)))
+            .toList();
+    List<StoredRun> runs =
+        words.stream()
+            .filter(word -> !terms.contains(word))
+            .flatMap(word -> StoredRun.find(Path.of(word)).stream())
+            .toList();
+    Optional<Merge.Expected> expected =
+        file.given() || set != null || !terms.isEmpty()
+            ? Optional.of(expected(terms, warnings))
+            : Optional.empty();
+    if (runs.isEmpty() && expected.isEmpty()) {
+      throw Problem.usage("there is no run in " + String.join(", ", words))
+          .withHint("name a run's folder, the one with results.json");
+    }
+    var merge = new Merge(runs, expected);
+    Optional<RunRecord> baseline = outcome.baseline();
+    String id = RunFolder.newRunId();
+    RunRecord merged = merge.record(id, warnings);
+    RunFolder folder =
+        outcome.folder(
+            file.find()
+                .map(path -> path.toAbsolutePath().normalize().resolveSibling(""))
+                .orElse(Path.of("").toAbsolutePath()),
+            id);
+    var writer = new MergedFolder(merge, folder, warnings);
+    RunRecord run;
+    if (redact) {
+      var whereabouts = new Whereabouts(Optional.ofNullable(caller.environment().get("HOME")));
+      baseline.stream()
+          .flatMap(old -> old.cells().stream())
+          .flatMap(cell -> Stream.ofNullable(cell.host()))
+          .forEach(whereabouts::addHost);
+      Redaction redaction = writer.redaction(merged, whereabouts);
+      run = writer.writeRedacted(merged, redaction);
+      baseline = baseline.map(old -> redaction.record(old, RunRecord.class));
+    } else {
+      run = writer.write(merged);
+    }
+    new JUnitReport(folder).write(run);
+    new HtmlReport(folder, baseline).write(run);
+    terminal.data(Summary.ofRun(run, folder, baseline, terminal.dataStyle()));
+    return Verdict.of(run).exitCode();
+  }
+
+  private Merge.Expected expected(List<String> terms, Consumer<Warning> warnings) {
+    MatrixFile matrix = file.read(warnings);
+    return new Merge.Expected(
+        matrix,
+        CellOptions.select(matrix, matrix.cells(), matrix.cells(), terms, set, warnings),
+        terms.isEmpty());
+  }
+}

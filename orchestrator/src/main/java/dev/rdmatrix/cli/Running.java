@@ -1,0 +1,59 @@
+package dev.rdmatrix.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.matrix.Word;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.report.CellLogs;
+import dev.rdmatrix.report.JUnitReport;
+import dev.rdmatrix.report.Summary;
+import dev.rdmatrix.report.html.HtmlReport;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.Redaction;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.Secrets;
+import dev.rdmatrix.run.Run;
+import dev.rdmatrix.run.Workbench;
+import dev.rdmatrix.source.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** What {@code run} and {@code reproduce} share: a run with all of its reports. */
+record Running(
+    Caller caller, Events events, Workbench.Options options, Optional<RunRecord> baseline) {
+  RunRecord execute(Run.Order order) {
+    RunFolder folder = order.folder();
+    caller.terminal().hide(order.redaction()::text);
+    events.listen(new CellLogs(folder));
+    events.listen(new JUnitReport(folder));
+    events.listen(new HtmlReport(folder, baseline));
+    var run = new Run(order, events);
+    caller.signals().onSignal(run::stop);
+    RunRecord record =
+        run.execute(() -> new Workbench(caller.connect(), order.id(), options, events));
+    caller.terminal().data(Summary.ofRun(record, folder, baseline, caller.terminal().dataStyle()));
+    return record;
+  }
+
+  static Redaction redaction(MatrixFile file, Caller caller, Consumer<Warning> warnings) {
+    return Redaction.of(
+        file.privacy().redact(),
+        Secrets.of(file.privacy().secrets(), caller.environment(), warnings));
+  }
+
+  static Supplier<Snapshot> source(MatrixFile file) {
+    return () -> Snapshot.take(file.source(), file.git(), Layout.SOURCE, Layout.USER);
+  }
+
+  static String commandLine(Caller caller, String command, List<List<String>> words) {
+    return Stream.concat(Stream.of(caller.command(), command), words.stream().flatMap(List::stream))
+        .map(Word::quote)
+        .collect(joining(" "));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.rdmatrix.config;
+
+import dev.rdmatrix.matrix.Variables;
+import dev.rdmatrix.problem.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+
+/** What a matrix file names outside itself, and that is looked at as soon as it is read. */
+interface Neighbours {
+  Path source(String text);
+
+  boolean isCheckout(Path source);
+
+  String seccompProfile(String path);
+
+  static Neighbours onDisk(Path folder) {
+    return new OnDisk(folder);
+  }
+
+  static Neighbours recorded(String seccomp) {
+    return new Recorded(seccomp);
+  }
+
+  record OnDisk(Path folder) implements Neighbours {
+    @Override
+    public Path source(String text) {
+      Variables.checkText("\"source\"", text);
+      Path source = folder.resolve(text).normalize();
+      if (!Files.isDirectory(source)) {
+        throw Problem.usage("the source " + source + " is not a folder")
+            .withHint("\"source\" is relative to the matrix file");
+      }
+      try {
+        // git, too, goes by where a folder really is.
+        return source.toRealPath();
+      } catch (IOException e) {
+        throw Problem.io("read " + source, e);
+      }
+    }
+
+    @Override
+    public boolean isCheckout(Path source) {
+      return Files.exists(source.resolve(".git"));
+    }
+
+    @Override
+    public String seccompProfile(String path) {
+      try {
+        return Files.readString(folder.resolve(path));
+      } catch (IOException | InvalidPathException e) {
+        throw Problem.usage("cannot read the seccomp profile " + path)
+            .withHint("give its path from the matrix file, or seccomp=unconfined");
+      }
+    }
+  }
+
+  record Recorded(String seccomp) implements Neighbours {
+    @Override
+    public Path source(String text) {
+      Variables.checkText("\"source\"", text);
+      return Path.of(text);
+    }
+
+    @Override
+    public boolean isCheckout(Path source) {
+      return true;
+    }
+
+    @Override
+    public String seccompProfile(String path) {
+      return seccomp;
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package dev.rdmatrix.results;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Makes one record of the runs of several shards or jobs. */
+public final class Merge {
+  /**
+   * What a matrix file says of the runs.
+   *
+   * @param whole whether the cells are the whole matrix or a whole set
+   */
+  public record Expected(MatrixFile file, List<Cell> cells, boolean whole) {}
+
+  private static final Outcome UNREPORTED = Outcome.of(Status.NOT_RUN, "no run reported this cell");
+
+  private final List<StoredRun> runs;
+  private final Optional<Expected> expected;
+
+  /** There is a run, or something expected. A run that is named twice counts once. */
+  public Merge(List<StoredRun> given, Optional<Expected> expected) {
+    Set<RunRecord> seen = new HashSet<>();
+    runs =
+        given.stream()
+            .filter(run -> seen.add(run.record()))
+            .sorted(Comparator.comparing(run -> run.record().run()))
+            .toList();
+    this.expected = expected;
+    refuseDifferent("matrix files", run -> Optional.of(run.matrix()));
+    refuseDifferent(
+        "sources", run -> Optional.ofNullable(run.source()).map(RunRecord.Source::digest));
+    expected.ifPresent(
+        wanted ->
+            runs.stream()
+                .filter(run -> !run.record().matrix().equals(wanted.file.digest()))
+                .findFirst()
+                .ifPresent(
+                    run -> {
+                      throw Problem.usage(
+                              run.folder().path()
+                                  + " is a run of another matrix file than "
+                                  + wanted.file.path())
+                          .withHint("check out the commit that was run, or leave -f out");
+                    }));
+  }
+
+  private void refuseDifferent(String what, Function<RunRecord, Optional<String>> sum) {
+    Map<String, Path> bySum = new LinkedHashMap<>();
+    runs.forEach(
+        run ->
+            sum.apply(run.record())
+                .ifPresent(value -> bySum.putIfAbsent(value, run.folder().path())));
+    if (bySum.size() > 1) {
+      throw Problem.usage(
+              "these are runs of different "
+                  + what
+                  + ": "
+                  + bySum.values().stream().limit(2).map(Path::toString).collect(joining(" and ")))
+          .withHint("merge only runs of one commit; --baseline compares with another");
+    }
+  }
+
+  /** Where each run's files go in the merged folder. */
+  Map<StoredRun, String> places() {
+    Map<StoredRun, String> places = new LinkedHashMap<>();
+    runs.forEach(
+        run ->
+            places.put(
+                run,
+                runs.size() == 1
+                    ? ""
+                    : "runs/" + (places.size() + 1) + "-" + run.record().run() + "/"));
+    return places;
+  }
+
+  public RunRecord record(String id, Consumer<Warning> warnings) {
+    Map<String, List<CellRecord>> byId = new LinkedHashMap<>();
+    Consumer<CellRecord> add =
+        cell -> byId.computeIfAbsent(cell.id(), key -> new ArrayList<>()).add(cell);
+    expected.ifPresent(
+        wanted ->
+            wanted.cells.forEach(
+                cell -> add.accept(new CellRecord.Builder(cell).build(UNREPORTED))));
+    records()
+        .flatMap(run -> Stream.ofNullable(run.shard()))
+        .flatMap(shard -> shard.of().stream())
+        .forEach(
+            cell -> add.accept(new CellRecord.Builder(cell.id(), cell.vars()).build(UNREPORTED)));
+    places()
+        .forEach(
+            (run, place) ->
+                RecordTexts.withPaths(run.record(), RunRecord.class, path -> place + path)
+                    .cells()
+                    .forEach(add));
+    List<CellRecord> cells = byId.values().stream().map(Merge::latest).toList();
+
+    if (records().map(run -> Arrays.asList(run.env(), run.forced())).distinct().count() > 1) {
+      warnings.accept(
+          new Warning(
+              "the runs differ in --env, --enable or --disable",
+              "a cell that passed with other settings has not been mended"));
+    }
+    Optional<RunRecord> last = records().reduce((earlier, later) -> later);
+    boolean ended =
+        cells.stream()
+            .noneMatch(
+                cell -> cell.status() == Status.NOT_RUN || cell.status() == Status.CANCELLED);
+    return new RunRecord(
+            RunRecord.VERSION,
+            id,
+            last.map(RunRecord::name).orElseGet(() -> expected.orElseThrow().file.name()),
+            last.map(RunRecord::matrix).orElseGet(() -> expected.orElseThrow().file.digest()),
+            ended,
+            ended
+                ? null
+                : records()
+                    .flatMap(run -> Stream.ofNullable(run.reason()))
+                    .findFirst()
+                    .orElse(null),
+            records().flatMap(run -> Stream.ofNullable(run.source())).findFirst().orElse(null),
+            last.map(RunRecord::env).orElse(null),
+            last.map(RunRecord::forced).orElse(null),
+            null,
+            null,
+            cells)
+        .withCover(coverNames(), whole());
+  }
+
+  /** A cell that a later run never got to has not run twice. */
+  private static CellRecord latest(List<CellRecord> all) {
+    List<CellRecord> ran =
+        all.stream()
+            .filter(cell -> cell.status() != Status.NOT_RUN)
+            .flatMap(
+                cell ->
+                    Stream.concat(
+                        Stream.ofNullable(cell.earlier()).flatMap(List::stream),
+                        Stream.of(cell.edited(copy -> copy.earlier = null))))
+            .sorted(Comparator.comparing(Merge::start))
+            .toList();
+    if (ran.isEmpty()) {
+      return all.get(all.size() - 1);
+    }
+    return ran.get(ran.size() - 1)
+        .edited(copy -> copy.earlier = ran.size() == 1 ? null : ran.subList(0, ran.size() - 1));
+  }
+
+  private static Instant start(CellRecord cell) {
+    try {
+      return Instant.parse(Objects.toString(cell.started(), ""));
+    } catch (java.time.DateTimeException unknown) {
+      return Instant.MIN;
+    }
+  }
+
+  private List<String> coverNames() {
+    return expected
+        .map(wanted -> wanted.file.features().cover())
+        .orElseGet(
+            () ->
+                records()
+                    .flatMap(run -> Stream.ofNullable(run.cover()))
+                    .flatMap(cover -> cover.rules().stream())
+                    .map(Coverage::name)
+                    .distinct()
+                    .toList());
+  }
+
+  private boolean whole() {
+    return expected.map(Expected::whole).orElse(false)
+        || records()
+            .anyMatch(
+                run ->
+                    (run.cover() != null && run.cover().judged())
+                        || (run.shard() != null && run.shard().whole()));
+  }
+
+  private Stream<RunRecord> records() {
+    return runs.stream().map(StoredRun::record);
+  }
+}

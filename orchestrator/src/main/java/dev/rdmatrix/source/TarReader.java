@@ -1,0 +1,114 @@
+package dev.rdmatrix.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+
+/**
+ * Reads anyone's tar into a tree whose content lies in a scratch file. No name or link of the tar
+ * ever reaches this machine's file system.
+ */
+public final class TarReader {
+  private static final long LARGEST = 32L << 30;
+  private static final int MOST_ENTRIES = 1_000_000;
+  private static final int LONGEST_NAME = 4096;
+
+  private TarReader() {}
+
+  /** The message of what it throws says what is wrong with the tar. */
+  public static Tree read(InputStream in, Scratch scratch) throws IOException {
+    var tree = new Tree();
+    var tar = new TarArchiveInputStream(in, UTF_8.name());
+    Set<String> seen = new HashSet<>();
+    long bytes = 0;
+    for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+      String name = entry.getName().replaceFirst("^\\./", "").replaceFirst("(?<=.)/$", "");
+      if (name.isEmpty() && entry.isDirectory()) {
+        continue;
+      }
+      checkName(name);
+      bytes += Math.min(entry.getRealSize(), LARGEST + 1);
+      if (bytes > LARGEST || seen.size() == MOST_ENTRIES) {
+        throw new IOException("it holds more than 32 GiB, or more than " + MOST_ENTRIES + " files");
+      }
+      if (!seen.add(name)) {
+        throw new IOException("it holds \"" + name + "\" twice");
+      }
+      add(tree, name, entry, tar, scratch);
+    }
+    checkNesting(tree);
+    return tree;
+  }
+
+  private static void add(
+      Tree tree, String name, TarArchiveEntry entry, InputStream content, Scratch scratch)
+      throws IOException {
+    int mode = entry.getMode() & 0777;
+    if (entry.isSymbolicLink()) {
+      tree.addLink(name, entry.getLinkName());
+    } else if (entry.isDirectory()) {
+      tree.addFolder(name, mode);
+    } else if (entry.isLink()) {
+      String first = entry.getLinkName().replaceFirst("^\\./", "");
+      if (tree.content(first).isEmpty()) {
+        throw new IOException("the link \"" + name + "\" leads outside it, to " + first);
+      }
+      tree.add(name, tree, first);
+    } else if (entry.getLinkFlag() == TarConstants.LF_NORMAL
+        || entry.getLinkFlag() == TarConstants.LF_OLDNORM) {
+      try {
+        Scratch.Piece piece = scratch.append(content::transferTo);
+        tree.addFile(name, mode, piece.size(), entry.getLastModifiedTime(), piece::open);
+      } catch (UncheckedIOException e) {
+        throw new IOException(
+            e.getCause() instanceof java.io.EOFException
+                ? "it is cut off"
+                : "\"" + name + "\" is cut off or damaged",
+            e);
+      }
+    } else {
+      throw new IOException("\"" + name + "\" is not a file, a folder or a link");
+    }
+  }
+
+  public static void checkName(String name) throws IOException {
+    if (name.length() > LONGEST_NAME || name.indexOf('\0') >= 0) {
+      throw new IOException("it holds a name that no file can have");
+    }
+    if (Stream.of(name.split("/", -1))
+        .anyMatch(part -> part.isEmpty() || part.equals(".") || part.equals(".."))) {
+      throw new IOException("the path \"" + name + "\" leads outside its folder");
+    }
+  }
+
+  /** What lies below a link would be written to wherever that leads. */
+  public static void checkNesting(Tree tree) throws IOException {
+    Set<String> links = tree.links().keySet();
+    for (String name : tree.names()) {
+      String parent = name.substring(0, Math.max(0, name.lastIndexOf('/')));
+      if (links.contains(parent) || tree.content(parent).isPresent()) {
+        throw new IOException(
+            "\"" + name + "\" lies below \"" + parent + "\", which is a link or a file");
+      }
+    }
+  }
+
+  /** Where a link leads, by a name in its tree; empty when that is outside the tree. */
+  public static Optional<String> follow(String link, String target) {
+    return Optional.of(target)
+        .filter(text -> !text.startsWith("/") && text.indexOf('\0') < 0)
+        .map(text -> Path.of(link).resolveSibling(text).normalize())
+        .filter(path -> !path.startsWith(".."))
+        .map(Path::toString);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.rdmatrix.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rdmatrix.config.MatrixFile;
+import dev.rdmatrix.config.MatrixFileReader;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.Outcome;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.results.StoredRun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReportCommandTest {
+  @TempDir Path folder;
+  private Commands commands;
+  private Path matrix;
+  private int made;
+
+  @BeforeEach
+  void writeMatrix() throws IOException {
+    commands = new Commands(folder);
+    matrix =
+        Files.writeString(
+            folder.resolve("matrix.json"),
+            """
+        { "env": { "OS": "debian" }, "matrix": { "N": [1, 2, 3] }, "sets": { "two": "N=1,2" }, "cover": "flush", "steps": { "run": "true" } }""");
+  }
+
+  /** Each cell is written as N=STATUS. Only the first has flush. */
+  private Path run(String source, String... cells) throws IOException {
+    MatrixFile file = new MatrixFileReader(warning -> {}).read(matrix);
+    Path run = folder.resolve("runs/job" + ++made);
+    List<CellRecord> records = new ArrayList<>();
+    for (String text : cells) {
+      var cell = new CellRecord.Builder(file.cells().get(text.charAt(0) - '1'));
+      cell.started = "2026-01-01T00:00:%02dZ".formatted(made);
+      cell.features = Map.of("flush", text.charAt(0) == '1');
+      cell.log = "cells/n_" + text.charAt(0) + "/cell.log";
+      StoredJson.writeText(run.resolve(cell.log), text);
+      records.add(
+          cell.build(
+              new Outcome(Status.valueOf(text.substring(2).toUpperCase(Locale.ROOT)), null, null)));
+    }
+    // The ids sort the other way, as clocks that start jobs may.
+    StoredJson.write(
+        run.resolve("results.json"),
+        new RunRecord(
+            1,
+            "run" + (99 - made),
+            "p",
+            file.digest(),
+            true,
+            null,
+            new RunRecord.Source(source, null, null),
+            null,
+            null,
+            null,
+            null,
+            records));
+    return run;
+  }
+
+  private int report(Object... arguments) {
+    return commands.run(
+        Stream.concat(
+                Stream.of("report", "--out", folder.resolve("out" + ++made)), Stream.of(arguments))
+            .toArray());
+  }
+
+  private StoredRun merged() {
+    return StoredRun.open(folder.resolve("out" + made));
+  }
+
+  @Test
+  void aCellThatNoRunHasIsNotRun() throws IOException {
+    Path first = run("a", "1=passed");
+    Path second = run("a", "2=passed");
+    assertThat(report(first, second)).isZero();
+    assertThat(report(first.getParent(), "-f", matrix)).isEqualTo(3);
+    assertThat(merged().record().cells())
+        .extracting(CellRecord::status)
+        .containsExactly(Status.PASSED, Status.PASSED, Status.NOT_RUN);
+    assertThat(report(first, second, "-f", matrix, "--set", "two")).isZero();
+    assertThat(report(first, "N=1,3", "-f", matrix)).isEqualTo(3);
+    assertThat(report(Files.createDirectory(folder.resolve("empty")), "-f", matrix)).isEqualTo(3);
+    assertThat(report(folder.resolve("empty"))).isEqualTo(2);
+  }
+
+  @Test
+  void coverIsJudgedOverAllRuns() throws IOException {
+    assertThat(report(run("a", "1=skipped"), run("a", "2=passed"), "-f", matrix, "--set", "two"))
+        .isEqualTo(1);
+    assertThat(commands.said()).contains("no passing cell has flush on");
+  }
+
+  @Test
+  void theLaterOfTwoRunsCountsAndBothKeepTheirLogs() throws IOException {
+    Path red = run("a", "1=failed", "2=passed");
+    Path green = run("a", "1=passed", "2=not_run");
+    assertThat(report(green, red)).isZero();
+    StoredRun merged = merged();
+    CellRecord cell = merged.record().cells().get(0);
+    assertThat(merged.folder().path().resolve(cell.log())).hasContent("1=passed");
+    assertThat(merged.folder().path().resolve(cell.earlier().get(0).log())).hasContent("1=failed");
+    assertThat(merged.folder().report()).exists();
+    assertThat(report(merged.folder().path(), run("a", "1=timeout"))).isEqualTo(1);
+    assertThat(merged().record().cells().get(0).earlier())
+        .extracting(CellRecord::status)
+        .containsExactly(Status.FAILED, Status.PASSED);
+  }
+
+  @Test
+  void runsOfOtherSourcesOrFilesAreRefused() throws IOException {
+    Path first = run("a", "1=passed");
+    assertThat(report(first, run("b", "2=passed"))).isEqualTo(2);
+    assertThat(commands.said()).contains("runs of different sources");
+    Files.writeString(matrix, "// edited\n" + Files.readString(matrix));
+    assertThat(report(first, run("a", "2=passed"))).isEqualTo(2);
+    assertThat(commands.said()).contains("different matrix files");
+    assertThat(report(first, "-f", matrix)).isEqualTo(2);
+    assertThat(folder.resolve("out" + made)).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      "version": 1          | "version": 2        | newer format version 2
+      cells/n_1/cell.log    | ../../etc/passwd    | leads outside its folder
+      "status": "passed",   | ' '                 | lacks a value for "status"
+      "passed"              | "great"             | cut off or damaged
+      "cells": \\[[^$]*      | "cells": [          | cut off or damaged
+      """)
+  void aDamagedRecordIsRefusedWithItsCause(String pattern, String replacement, String cause)
+      throws IOException {
+    Path results = run("a", "1=passed").resolve("results.json");
+    Files.writeString(results, Files.readString(results).replaceFirst(pattern, replacement));
+    assertThat(report(results)).isEqualTo(2);
+    assertThat(commands.said()).contains(cause);
+  }
+}

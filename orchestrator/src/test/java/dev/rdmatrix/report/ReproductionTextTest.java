@@ -1,0 +1,64 @@
+package dev.rdmatrix.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.Outcome;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
+import dev.rdmatrix.results.TestRecord;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReproductionTextTest {
+  /** Each step is written as NAME:STATUS, with its tests after it as TEST:STATUS. */
+  private static CellRecord cell(String steps) {
+    var cell = new CellRecord.Builder(new Cell("c", Map.of(), Map.of(), List.of()));
+    for (String text : steps.split(";", -1)) {
+      List<String[]> parts =
+          Stream.of(text.strip().split(" ", -1)).map(part -> part.split(":", 2)).toList();
+      var step = new StepRecord.Builder(parts.get(0)[0]);
+      step.tests =
+          parts.stream()
+              .skip(1)
+              .map(
+                  test ->
+                      new TestRecord(
+                          test[0],
+                          null,
+                          TestRecord.Result.valueOf(test[1]),
+                          null,
+                          null,
+                          null,
+                          null,
+                          null))
+              .toList();
+      cell.steps.add(step.build(Outcome.of(Status.valueOf(parts.get(0)[1]), "why")));
+    }
+    return cell.build(Outcome.worstOf(cell.steps));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      a:PASSED; b:FAILED t:FAILED u:PASSED  | The failure came back: the same step, "b", and the same tests: t.
+      a:PASSED; b:FAILED t:PASSED u:FAILED  | It failed in another way
+      a:FAILED; b:SKIPPED                   | It failed in another way
+      a:PASSED; b:TIMEOUT t:FAILED          | It failed in another way
+      a:PASSED; b:ERROR                     | It is not known
+      a:PASSED; b:SKIPPED                   | It is not known
+      a:PASSED; b:FLAKY t:PASSED            | A failure of "b" came back
+      a:PASSED; b:PASSED t:SKIPPED u:PASSED | The failure did not come back, but these tests did not run: t.
+      a:PASSED; b:PASSED t:PASSED           | The failure did not come back: "b" passed.
+      """)
+  void onlyTheSameStepAndTestsAreTheSameFailure(String now, String said) {
+    assertThat(ReproductionText.verdict(cell("a:PASSED; b:FAILED t:FAILED u:PASSED"), cell(now)))
+        .startsWith(said);
+  }
+}
