@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         "Builds and tests an RDMA project on every distro, compiler and rdma-core in its matrix.json.",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  rdmatrix init                          write a first matrix.json",
       "  rdmatrix list                          show the cells",
       "  rdmatrix run                           build and test them all",
       "  rdmatrix run OS=ubuntu CC=clang        only those with both values",
@@ -42,27 +43,33 @@ public final class Main {
     caller.signals().exit(run(caller, arguments));
   }
 
+  /** Every command and option. The man page and the completions are made from this too. */
+  static CommandLine commandLine(Caller caller) {
+    Terminal terminal = caller.terminal();
+    return new CommandLine(new Main())
+        .addSubcommand(new RunCommand(caller))
+        .addSubcommand(new ListCommand(caller))
+        .addSubcommand(new BuildCommand(caller))
+        .addSubcommand(new FeaturesCommand(caller))
+        .addSubcommand(new ShellCommand(caller))
+        .addSubcommand(new ReproduceCommand(caller))
+        .addSubcommand(new ReportCommand(caller))
+        .addSubcommand(new DoctorCommand(caller))
+        .addSubcommand(new InitCommand(caller))
+        .addSubcommand(new CleanCommand(caller))
+        // A value that starts with @ is a value, not the name of a file to read.
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setColorScheme(
+            CommandLine.Help.defaultColorScheme(
+                terminal.dataStyle().coloured() ? Ansi.ON : Ansi.OFF))
+        .setParameterExceptionHandler((mistake, given) -> refuse(mistake, terminal))
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, terminal));
+  }
+
   static int run(Caller caller, String... arguments) {
     Terminal terminal = caller.terminal();
-    var line =
-        new CommandLine(new Main())
-            .addSubcommand(new RunCommand(caller))
-            .addSubcommand(new ListCommand(caller))
-            .addSubcommand(new BuildCommand(caller))
-            .addSubcommand(new FeaturesCommand(caller))
-            .addSubcommand(new ShellCommand(caller))
-            .addSubcommand(new ReproduceCommand(caller))
-            .addSubcommand(new ReportCommand(caller))
-            .addSubcommand(new DoctorCommand(caller))
-            .addSubcommand(new CleanCommand(caller))
-            // A value that starts with @ is a value, not the name of a file to read.
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setColorScheme(
-                CommandLine.Help.defaultColorScheme(
-                    terminal.dataStyle().coloured() ? Ansi.ON : Ansi.OFF))
-            .setParameterExceptionHandler((mistake, given) -> refuse(mistake, terminal))
-            .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, terminal));
+    CommandLine line = commandLine(caller);
     if (arguments.length == 0) {
       terminal.say(line.getUsageMessage());
       return Verdict.BAD_USAGE.exitCode();
