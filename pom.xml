@@ -6,7 +6,7 @@
 
   <groupId>dev.rdmatrix</groupId>
   <artifactId>rdmatrix-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>Builds and tests RDMA software on every distro, compiler and rdma-core that it supports.</description>
 
@@ -22,6 +22,8 @@
   </modules>
 
   <properties>
+    <!-- A release takes its version from the tag: -Drevision=1.2.3 -->
+    <revision>0.1.0</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
@@ -71,6 +73,21 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <!-- The last release that runs on Maven 3.8. -->
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.vafer</groupId>
+          <artifactId>jdeb</artifactId>
+          <version>1.15</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.rdmatrix</groupId>
     <artifactId>rdmatrix-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
   <artifactId>rdmatrix</artifactId>
 
@@ -199,6 +199,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <api.version>1.41</api.version>
+            <rdmatrix.version>${project.version}</rdmatrix.version>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -214,6 +215,124 @@
   </build>
 
   <profiles>
+    <!-- The tarball and the .deb. With -DjarOnly, Maven does not even fetch these plugins. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!jarOnly</name>
+        </property>
+      </activation>
+      <properties>
+        <checkout>${project.basedir}/..</checkout>
+        <manuals>${project.build.directory}/manuals</manuals>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <argument>${project.build.directory}/rdmatrix.jar</argument>
+                    <argument>dev.rdmatrix.cli.Manuals</argument>
+                    <argument>${manuals}</argument>
+                    <argument>${project.build.outputTimestamp}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>${checkout}/packaging/tarball.xml</descriptor>
+                  </descriptors>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <controlDir>${checkout}/packaging/deb</controlDir>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>file</type>
+                      <src>${checkout}/bin/rdmatrix</src>
+                      <dst>/usr/bin/rdmatrix</dst>
+                      <mapper><type>perm</type><filemode>755</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.build.directory}/rdmatrix.jar</src>
+                      <dst>/usr/share/rdmatrix/rdmatrix.jar</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${checkout}/docs/matrix.schema.json</src>
+                      <dst>/usr/share/rdmatrix/matrix.schema.json</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${manuals}/rdmatrix.1.gz</src>
+                      <dst>/usr/share/man/man1/rdmatrix.1.gz</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${manuals}/rdmatrix.bash</src>
+                      <dst>/usr/share/bash-completion/completions/rdmatrix</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${manuals}/_rdmatrix</src>
+                      <dst>/usr/share/zsh/vendor-completions/_rdmatrix</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${checkout}/packaging/copyright</src>
+                      <dst>/usr/share/doc/rdmatrix/copyright</dst>
+                      <mapper><type>perm</type><filemode>644</filemode></mapper>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Linters and type checks. Error Prone is tied to the JDK's release, so a plain build goes without. -->
     <profile>
       <id>lint</id>
