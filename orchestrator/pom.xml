@@ -167,7 +167,10 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <!-- Otherwise the builder's locale decides what becomes of a copyright sign. -->
+                  <encoding>UTF-8</encoding>
+                </transformer>
               </transformers>
               <filters>
                 <filter>
