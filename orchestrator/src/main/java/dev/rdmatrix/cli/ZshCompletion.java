@@ -79,7 +79,8 @@ final class ZshCompletion {
 
   private static String value(ArgSpec argument) {
     List<String> choices = CommandModel.choices(argument);
-    String action = " ";
+    // Without the guard, zsh would not finish an option where free text may stand too.
+    String action = "_guard \"^-*\" " + Word.quote(argument.paramLabel());
     if (!choices.isEmpty()) {
       action = "(" + String.join(" ", choices) + ")";
     } else if (List.of(argument.auxiliaryTypes()).contains(Path.class)) {
