@@ -40,7 +40,8 @@ struct run_request {
     struct {
         uint64_t soft, hard;
     } limits[LIMIT_COUNT];
-    uint32_t argument_count, variable_count, takes_input;
+    uint32_t argument_count, variable_count;
+    uint64_t takes_input; /* so wide that no padding comes before the strings */
     char strings[]; /* host name, working folder, arguments, environment; each ends in a NUL */
 };
 
