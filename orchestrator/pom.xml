@@ -12,9 +12,9 @@
   <artifactId>rdmatrix</artifactId>
 
   <properties>
-    <!-- Tests that need the QEMU RDMA host; scripts/test-rdma-host swaps these two. -->
+    <!-- Tests that have scripts of their own, such as scripts/test-slurm, which swap these two. -->
     <it.groups/>
-    <it.excludedGroups>rdma-host</it.excludedGroups>
+    <it.excludedGroups>rdma-host,slurm,actions</it.excludedGroups>
   </properties>
 
   <dependencies>

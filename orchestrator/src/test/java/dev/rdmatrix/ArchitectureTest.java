@@ -35,7 +35,6 @@ class ArchitectureTest {
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(PACKAGES.subList(i + 1, PACKAGES.size()).toArray(String[]::new))
-          .allowEmptyShould(true)
           .check(PRODUCT);
     }
   }

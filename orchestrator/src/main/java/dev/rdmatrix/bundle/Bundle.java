@@ -126,6 +126,7 @@ public final class Bundle implements AutoCloseable {
         .readRecorded(
             () -> json(Manifest.MATRIX),
             path + ": " + Manifest.MATRIX,
+            run.name(),
             Objects.toString(manifest.seccomp(), "unconfined"));
   }
 

@@ -18,13 +18,14 @@ import picocli.CommandLine.Mixin;
     name = "build",
     description = "Builds and checks the selected cells' images, and runs no step.",
     footer = {
-      "  rdmatrix build --set pr",
+      "  rdmatrix build --set pr --push --registry registry.example.com/mylib/ci",
       "  rdmatrix build --pull OS=fedora",
       "  rdmatrix build --no-cache --cell 'OS=debian BUILD_RDMA_CORE=1'"
     })
 final class BuildCommand implements Callable<Integer> {
   @Mixin private CellOptions cells = new CellOptions();
   @Mixin private EngineOptions engine = new EngineOptions();
+  @Mixin private ShardOptions shards = new ShardOptions();
 
   private final Caller caller;
 
@@ -38,7 +39,12 @@ final class BuildCommand implements Callable<Integer> {
     Consumer<Warning> warnings = caller.warnings();
     CellOptions.Chosen chosen = cells.choose(caller, warnings);
     List<CellPlan> plans =
-        CellPlan.of(chosen.file(), chosen.cells(), CellPlan.Additions.NONE, warnings);
+        shards
+            .of(
+                CellPlan.of(chosen.file(), chosen.cells(), CellPlan.Additions.NONE, warnings),
+                false,
+                terminal)
+            .plans();
     if (engine.dryRun || plans.isEmpty()) {
       terminal.data(PlanText.images(plans));
       return Verdict.GREEN.exitCode();

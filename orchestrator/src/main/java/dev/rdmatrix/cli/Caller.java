@@ -8,6 +8,8 @@ import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.ProgressLines;
 import dev.rdmatrix.report.Style;
 import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.report.github.ActionsReport;
+import dev.rdmatrix.report.github.WorkflowCommands;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.source.Subprocess;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * What the process was started with.
@@ -40,9 +43,20 @@ record Caller(Map<String, String> environment, String command, Terminal terminal
     var terminal =
         new Terminal(
             channel(FileDescriptor.out, 1, environment, signals),
-            channel(FileDescriptor.err, 2, environment, signals));
+            channel(FileDescriptor.err, 2, environment, signals),
+            guard(environment));
     return new Caller(
         environment, System.getProperty("rdmatrix.command", "rdmatrix"), terminal, signals);
+  }
+
+  static UnaryOperator<String> guard(Map<String, String> environment) {
+    return ActionsReport.isActions(environment)
+        ? WorkflowCommands::defused
+        : UnaryOperator.identity();
+  }
+
+  boolean inActions() {
+    return ActionsReport.isActions(environment);
   }
 
   private static Terminal.Channel channel(

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 /** The options that choose cells. */
 final class CellOptions {
-  /** A matrix file and the chosen cells. There are none only when {@code --failed} leaves none. */
+  /** A matrix file and the chosen cells. There are none only by --failed or --allow-empty. */
   record Chosen(MatrixFile file, List<Cell> cells, Optional<RunRecord> repeated) {}
 
   @Parameters(
@@ -56,6 +56,10 @@ final class CellOptions {
   }
 
   Chosen choose(Caller caller, Consumer<Warning> warnings) {
+    return choose(caller, warnings, false);
+  }
+
+  Chosen choose(Caller caller, Consumer<Warning> warnings, boolean allowEmpty) {
     MatrixFile matrix = file.read(warnings);
     List<Cell> given =
         lines.stream().map(line -> matrix.rules().cell(CellLine.parse(line))).toList();
@@ -64,7 +68,14 @@ final class CellOptions {
     // Among equal cells the first counts, so each keeps the id that the user has seen it under.
     List<Cell> known = Stream.of(given, unpassed, matrix.cells()).flatMap(List::stream).toList();
     List<Cell> chosen =
-        select(matrix, known, given.isEmpty() ? known : given, selector, set, warnings);
+        allowEmpty
+            ? Selection.narrowLeniently(
+                known,
+                given.isEmpty() ? known : given,
+                Selector.parse(selector, null),
+                set == null ? AnyOf.ALWAYS : matrix.set(set),
+                warnings)
+            : select(matrix, known, given.isEmpty() ? known : given, selector, set, warnings);
     if (failed) {
       Set<Object> again = unpassed.stream().map(Cell::identity).collect(Collectors.toSet());
       chosen = chosen.stream().filter(cell -> again.contains(cell.identity())).toList();

@@ -5,6 +5,7 @@ import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.image.ImageRequest;
 import dev.rdmatrix.image.ImageRequests;
 import dev.rdmatrix.image.ImageStore;
+import dev.rdmatrix.image.Sharing;
 import dev.rdmatrix.matrix.CellLine;
 import dev.rdmatrix.matrix.CellRules;
 import dev.rdmatrix.problem.Problem;
@@ -95,7 +96,13 @@ final class DoctorCommand implements Callable<Integer> {
     }
     var options =
         new Workbench.Options(
-            Optional.empty(), wishes.network(), false, false, caller.environment(), caller.cache());
+            Optional.empty(),
+            wishes.network(),
+            false,
+            false,
+            Sharing.Settings.NONE,
+            caller.environment(),
+            caller.cache());
     Path logs = caller.cache().resolve(Cleaner.BUILD_LOGS);
     try (var bench = new Workbench(engine, RunFolder.newRunId(), options, events)) {
       ImageStore images = bench.images(1, logs);

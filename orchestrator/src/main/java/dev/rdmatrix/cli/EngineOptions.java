@@ -1,7 +1,10 @@
 package dev.rdmatrix.cli;
 
+import dev.rdmatrix.config.Registry;
+import dev.rdmatrix.image.Sharing;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.run.Workbench;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,24 @@ final class EngineOptions {
   @Option(names = "--no-cache", description = "Build the images anew.")
   private boolean noCache;
 
+  @Option(
+      names = "--registry",
+      paramLabel = "PREFIX",
+      description =
+          "Pull images from here before building them. Default: the file's; an empty one means none.")
+  private @Nullable String registry;
+
+  @Option(
+      names = "--push",
+      description = "Push the images to that registry. Without the right to, it only warns.")
+  private boolean push;
+
+  @Option(
+      names = "--image-cache",
+      paramLabel = "DIR",
+      description = "Load images from this folder before building them, and save them there.")
+  private @Nullable Path imageCache;
+
   @Option(names = "--dry-run", description = "Show what would be done. Needs no engine.")
   boolean dryRun;
 
@@ -37,13 +58,28 @@ final class EngineOptions {
       description = "Stream all output, with its cell's id in front.")
   boolean verbose;
 
-  Workbench.Options checked(Caller caller) {
+  /** {@code usualRegistry} is the matrix file's. */
+  Workbench.Options checked(Caller caller, Optional<String> usualRegistry) {
+    Optional<String> prefix =
+        registry == null
+            ? usualRegistry
+            : Optional.of(registry).filter(text -> !text.isEmpty()).map(Registry::prefix);
+    if (push && prefix.isEmpty()) {
+      throw Problem.usage("--push needs a registry")
+          .withHint("name one with --registry, or as \"registry\" in the matrix file");
+    }
     if (jobs != null && jobs < 1) {
       throw Problem.usage("-j " + jobs + " would run nothing")
           .withHint("give 1 or more, or leave it out");
     }
     return new Workbench.Options(
-        Optional.ofNullable(jobs), network(), pull, noCache, caller.environment(), caller.cache());
+        Optional.ofNullable(jobs),
+        network(),
+        pull,
+        noCache,
+        new Sharing.Settings(prefix, push, Optional.ofNullable(imageCache)),
+        caller.environment(),
+        caller.cache());
   }
 
   Optional<String> network() {

@@ -47,7 +47,7 @@ final class FileOption {
                 .orElseThrow(
                     () ->
                         Problem.usage("there is no " + NAME + " here or in a parent folder")
-                            .withHint("write one, or name it with -f")));
+                            .withHint("`rdmatrix init` writes one; or name it with -f")));
   }
 
   /** The option as it was given, for a command that we suggest. */

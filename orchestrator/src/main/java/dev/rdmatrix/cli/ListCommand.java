@@ -4,13 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.rdmatrix.config.Origin;
 import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.PlanText;
 import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.report.github.JobMatrix;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.results.Verdict;
+import dev.rdmatrix.run.CellPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,12 +30,28 @@ import picocli.CommandLine.Option;
       "  rdmatrix list --set pr --format json"
     })
 final class ListCommand implements Callable<Integer> {
+  enum Shape {
+    TEXT,
+    JSON,
+    GITHUB
+  }
+
   record Listed(String id, Map<String, String> vars, @Nullable List<Origin> settings) {}
 
   @Mixin private CellOptions cells = new CellOptions();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text (default) or json.")
-  private Format format = Format.TEXT;
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text (default), json, or github: a matrix for fromJSON.")
+  private Shape format = Shape.TEXT;
+
+  @Option(
+      names = "--allow-empty",
+      description = "Print no cell, and do not fail, when none is selected.")
+  private boolean allowEmpty;
+
+  @Mixin private ShardOptions shards = new ShardOptions();
 
   @Option(
       names = {"-v", "--verbose"},
@@ -47,13 +67,28 @@ final class ListCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    CellOptions.Chosen chosen = cells.choose(caller, caller.warnings());
+    Consumer<Warning> warnings = caller.warnings();
+    CellOptions.Chosen chosen = cells.choose(caller, warnings, allowEmpty);
+    List<Cell> listed =
+        shards.given()
+            ? shards
+                .of(
+                    CellPlan.of(chosen.file(), chosen.cells(), CellPlan.Additions.NONE, warnings),
+                    false,
+                    caller.terminal())
+                .plans()
+                .stream()
+                .map(CellPlan::cell)
+                .toList()
+            : chosen.cells();
     Function<Cell, List<Origin>> origins = chosen.file().overrides()::explain;
     Terminal terminal = caller.terminal();
-    if (format == Format.JSON) {
+    if (format == Shape.GITHUB) {
+      terminal.data(StoredJson.line(JobMatrix.of(listed)));
+    } else if (format == Shape.JSON) {
       terminal.data(
           StoredJson.text(
-              chosen.cells().stream()
+              listed.stream()
                   .map(
                       cell ->
                           new Listed(
@@ -61,11 +96,11 @@ final class ListCommand implements Callable<Integer> {
                   .toList()));
     } else if (verbose) {
       terminal.data(
-          chosen.cells().stream()
+          listed.stream()
               .map(cell -> PlanText.settings(cell, origins.apply(cell), terminal.dataStyle()))
               .collect(joining("\n")));
     } else {
-      terminal.data(PlanText.cells(chosen.cells()));
+      terminal.data(PlanText.cells(listed));
     }
     return Verdict.GREEN.exitCode();
   }

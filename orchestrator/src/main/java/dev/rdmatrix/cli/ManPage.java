@@ -1,5 +1,6 @@
 package dev.rdmatrix.cli;
 
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.joining;
 
 import java.time.LocalDate;

@@ -1,6 +1,7 @@
 package dev.rdmatrix.cli;
 
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.run.Console;
 import dev.rdmatrix.source.Subprocess;
 import dev.rdmatrix.tasks.Threads;
@@ -31,6 +32,7 @@ final class ProcessConsole implements Console {
   private static final String COMMON_KINDS = "(xterm|screen)(-256color)?|linux|vt100|dumb";
 
   private final Caller caller;
+  private final boolean asMessages;
   private final InputStream in = new FileInputStream(FileDescriptor.in);
   private final OutputStream out;
   private final OutputStream err;
@@ -38,7 +40,11 @@ final class ProcessConsole implements Console {
   /** No read can be taken back, so one that outlasts its shell serves the next. */
   private @Nullable Future<byte[]> reading;
 
-  ProcessConsole(Caller caller) {
+  /**
+   * With {@code asMessages}, output is shown line by line as our own is, and so can command no CI.
+   */
+  ProcessConsole(Caller caller, boolean asMessages) {
+    this.asMessages = asMessages;
     this.caller = caller;
     out =
         new AbandonableStream(new FileOutputStream(FileDescriptor.out), caller.signals()::received);
@@ -57,6 +63,7 @@ final class ProcessConsole implements Console {
     }
     caller.terminal().hold();
     settings.ifPresent(unused -> stty("raw", "-echo"));
+    var messages = new Lines(line -> caller.terminal().data(Lines.plain(line) + "\n"));
     return new Attached() {
       @Override
       public Optional<Window> window() {
@@ -70,12 +77,20 @@ final class ProcessConsole implements Console {
 
       @Override
       public void out(byte[] bytes) {
-        write(out, bytes);
+        show(out, bytes);
       }
 
       @Override
       public void err(byte[] bytes) {
-        write(err, bytes);
+        show(err, bytes);
+      }
+
+      private void show(OutputStream stream, byte[] bytes) {
+        if (asMessages) {
+          messages.accept(bytes);
+        } else {
+          write(stream, bytes);
+        }
       }
 
       @Override
@@ -84,6 +99,7 @@ final class ProcessConsole implements Console {
         Threads.endsWithinEvenIfCancelled(
             Threads.detached("stty", () -> settings.map(ProcessConsole::stty)),
             Duration.ofSeconds(5));
+        messages.finish();
         caller.terminal().release();
       }
     };

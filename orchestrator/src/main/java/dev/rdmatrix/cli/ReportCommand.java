@@ -3,10 +3,8 @@ package dev.rdmatrix.cli;
 import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
-import dev.rdmatrix.report.JUnitReport;
-import dev.rdmatrix.report.Summary;
-import dev.rdmatrix.report.Terminal;
-import dev.rdmatrix.report.html.HtmlReport;
+import dev.rdmatrix.results.Event;
+import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Merge;
 import dev.rdmatrix.results.MergedFolder;
 import dev.rdmatrix.results.Redaction;
@@ -68,7 +66,7 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Terminal terminal = caller.terminal();
+
     Consumer<Warning> warnings = caller.warnings();
     List<String> terms =
         words.stream()
@@ -111,9 +109,14 @@ final class ReportCommand implements Callable<Integer> {
     } else {
       run = writer.write(merged);
     }
-    new JUnitReport(folder).write(run);
-    new HtmlReport(folder, baseline).write(run);
-    terminal.data(Summary.ofRun(run, folder, baseline, terminal.dataStyle()));
+    var events = new Events(List.of());
+    new Running(caller, events, baseline, expected.map(wanted -> wanted.file().source()))
+        .reported(
+            folder,
+            () -> {
+              events.emit(new Event.RunFinished(run));
+              return run;
+            });
     return Verdict.of(run).exitCode();
   }
 

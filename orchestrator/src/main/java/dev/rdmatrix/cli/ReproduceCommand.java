@@ -152,7 +152,7 @@ final class ReproduceCommand implements Callable<Integer> {
   private RunRecord execute(
       Reproduction reproduction, CellPlan plan, List<String> command, Events events) {
     DeviceChoice.Wishes wishes = devices.wishes(engine.network(), reproduction.mode());
-    Workbench.Options options = engine.checked(caller);
+    Workbench.Options options = engine.checked(caller, Optional.empty());
     Optional<RunRecord> baseline = outcome.baseline();
     var extras =
         new Run.Extras(
@@ -167,7 +167,8 @@ final class ReproduceCommand implements Callable<Integer> {
                             .skip(1)
                             .toList())),
             shell
-                ? Optional.of(new Visit(false, command, new ProcessConsole(caller)))
+                ? Optional.of(
+                    new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
                 : Optional.empty(),
             reproduction.differences(),
             evidence -> Optional.empty());
@@ -176,7 +177,7 @@ final class ReproduceCommand implements Callable<Integer> {
     Path facts = folder.path().resolve(".facts");
     Path fixed = source;
     try {
-      return new Running(caller, events, options.withFactsIn(facts), baseline)
+      return new Running(caller, events, baseline, Optional.empty())
           .execute(
               new Run.Order(
                   id,
@@ -188,7 +189,8 @@ final class ReproduceCommand implements Callable<Integer> {
                   fixed == null ? reproduction::source : () -> reproduction.source(fixed),
                   Redaction.of(
                       reproduction.file().privacy().redact(), reproduction.secrets(events::warn)),
-                  extras));
+                  extras),
+              options.withFactsIn(facts));
     } finally {
       FileUtils.deleteQuietly(facts.toFile());
     }

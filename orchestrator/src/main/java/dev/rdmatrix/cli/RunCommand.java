@@ -14,14 +14,20 @@ import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.LatestRun;
 import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Run;
 import dev.rdmatrix.run.Visit;
 import dev.rdmatrix.run.Witness;
+import dev.rdmatrix.run.Workbench;
+import dev.rdmatrix.slurm.JobArray;
+import dev.rdmatrix.slurm.Slurm;
+import dev.rdmatrix.source.Snapshot;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,6 +54,8 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private DeviceOptions devices = new DeviceOptions();
   @Mixin private OutcomeOptions outcome = new OutcomeOptions();
   @Mixin private RepeatOption repeat = new RepeatOption();
+  @Mixin private ShardOptions shards = new ShardOptions();
+  @Mixin private SlurmOptions slurm = new SlurmOptions();
 
   @Option(names = "--fail-fast", description = "Stop at the first cell that turns the run red.")
   private boolean failFast;
@@ -77,38 +85,49 @@ final class RunCommand implements Callable<Integer> {
     Terminal terminal = caller.terminal();
     try (var live = new LiveLines(terminal)) {
       Events events = caller.events(engine.verbose, List.of(live));
-      var running = new Running(caller, events, engine.checked(caller), outcome.baseline());
+      slurm.check(shards.given(), shellOnFailure);
       DeviceChoice.Wishes wishes = devices.wishes(engine.network());
       int times = repeat.times();
       List<String> command = shellOnFailure ? Trailing.of(requireNonNull(spec)) : List.of();
       cells.dropLast(command.size());
       CellOptions.Chosen chosen = cells.choose(caller, events::warn);
       MatrixFile file = chosen.file();
+      Workbench.Options options = engine.checked(caller, file.registry());
+      var running = new Running(caller, events, outcome.baseline(), Optional.of(file.source()));
       chosen
           .repeated()
           .filter(run -> !chosen.cells().isEmpty())
           .ifPresent(run -> additions.repeat(run, terminal));
       CellPlan.Additions added = additions.additions(file, caller.environment());
-      List<CellPlan> plans = CellPlan.of(file, chosen.cells(), added, events::warn);
-      if (plans.isEmpty()) {
+      List<CellPlan> all = CellPlan.of(file, chosen.cells(), added, events::warn);
+      ShardOptions.Part part =
+          slurm.wanted
+              ? new ShardOptions.Part(all, Optional.empty())
+              : shards.of(all, cells.whole(), terminal);
+      if (part.plans().isEmpty()) {
         return Verdict.GREEN.exitCode();
       }
       Redaction redaction = Running.redaction(file, caller, events::warn);
       if (engine.dryRun) {
         outcome.checkUnused();
-        terminal.data(PlanText.dryRun(plans, terminal.dataStyle()));
+        terminal.data(PlanText.dryRun(part.plans(), terminal.dataStyle()));
         return Verdict.GREEN.exitCode();
       }
 
       String id = RunFolder.newRunId();
       RunFolder folder = outcome.folder(file.folder(), id);
-      // Only once it starts: a run that never did must not make --failed forget the one before.
+      // Not before it starts: a run that never did must not make --failed forget the one before.
+      // And
+      // again at its end, since the tasks of a job array have put their own there.
       events.listen(
           event -> {
-            if (event instanceof Event.RunStarted) {
+            if (event instanceof Event.RunStarted || event instanceof Event.RunFinished) {
               new LatestRun(caller.cache(), file.path()).remember(id, folder, added.given());
             }
           });
+      if (slurm.wanted) {
+        return Verdict.of(submit(all, id, folder, redaction, running)).exitCode();
+      }
       try (var bundler = new Bundler(bundles, bundleImage, redaction, events::warn)) {
         var extras =
             new Run.Extras(
@@ -116,25 +135,66 @@ final class RunCommand implements Callable<Integer> {
                 times,
                 cell -> rerun(file, cell),
                 shellOnFailure
-                    ? Optional.of(new Visit(false, command, new ProcessConsole(caller)))
+                    ? Optional.of(
+                        new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
                     : Optional.empty(),
                 Witness.NONE,
                 bundler::keep);
+        boolean whole = cells.whole() && part.plans().size() == all.size();
         return Verdict.of(
                 running.execute(
                     new Run.Order(
                         id,
-                        plans,
-                        cells.whole(),
-                        Optional.empty(),
+                        part.plans(),
+                        whole,
+                        part.shard(),
                         folder,
                         wishes,
                         Running.source(file),
                         redaction,
-                        extras)))
+                        extras),
+                    options))
             .exitCode();
       }
     }
+  }
+
+  private RunRecord submit(
+      List<CellPlan> plans, String id, RunFolder folder, Redaction redaction, Running running) {
+    MatrixFile file = plans.get(0).file();
+    CellPlan.Additions added = plans.get(0).additions();
+    RunRecord planned =
+        RunRecord.planned(
+            id,
+            file,
+            added.given(),
+            added.forced(),
+            null,
+            plans.stream().map(CellPlan::cell).toList());
+    try (Snapshot source = Running.source(file).get()) {
+      planned = redaction.record(planned.with(source.record()), RunRecord.class);
+    }
+    List<String> command =
+        Stream.of(
+                List.of(caller.command(), "run", "--file=" + file.path()),
+                additions.words(),
+                SlurmOptions.forwarded(requireNonNull(spec)))
+            .flatMap(List::stream)
+            .toList();
+    var array =
+        new JobArray(
+            new JobArray.Order(
+                planned,
+                slurm.split(plans, shards.times()),
+                command,
+                slurm.arguments(),
+                folder,
+                failFast,
+                run -> run.withCover(file.features().cover(), cells.whole())),
+            new Slurm(caller.environment()),
+            running.events());
+    caller.signals().onSignal(array::stop);
+    return running.reported(folder, array::execute);
   }
 
   private String rerun(MatrixFile file, Cell cell) {

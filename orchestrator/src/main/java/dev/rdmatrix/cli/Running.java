@@ -9,6 +9,8 @@ import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.CellLogs;
 import dev.rdmatrix.report.JUnitReport;
 import dev.rdmatrix.report.Summary;
+import dev.rdmatrix.report.github.ActionsReport;
+import dev.rdmatrix.report.github.StepGroups;
 import dev.rdmatrix.report.html.HtmlReport;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Redaction;
@@ -18,26 +20,42 @@ import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.run.Run;
 import dev.rdmatrix.run.Workbench;
 import dev.rdmatrix.source.Snapshot;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What {@code run} and {@code reproduce} share: a run with all of its reports. */
-record Running(
-    Caller caller, Events events, Workbench.Options options, Optional<RunRecord> baseline) {
-  RunRecord execute(Run.Order order) {
-    RunFolder folder = order.folder();
+/**
+ * The reports of a run, for each command that has one.
+ *
+ * @param source the folder that is run, where that is on this machine
+ */
+record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optional<Path> source) {
+  RunRecord execute(Run.Order order, Workbench.Options options) {
     caller.terminal().hide(order.redaction()::text);
-    events.listen(new CellLogs(folder));
-    events.listen(new JUnitReport(folder));
-    events.listen(new HtmlReport(folder, baseline));
+    events.listen(new CellLogs(order.folder()));
+    if (caller.inActions()) {
+      events.listen(new StepGroups(caller.terminal(), order.folder(), order.redaction()));
+    }
     var run = new Run(order, events);
     caller.signals().onSignal(run::stop);
-    RunRecord record =
-        run.execute(() -> new Workbench(caller.connect(), order.id(), options, events));
+    return reported(
+        order.folder(),
+        () -> run.execute(() -> new Workbench(caller.connect(), order.id(), options, events)));
+  }
+
+  /** The work must end its events with the run's end. */
+  RunRecord reported(RunFolder folder, Supplier<RunRecord> work) {
+    events.listen(new JUnitReport(folder));
+    events.listen(new HtmlReport(folder, baseline));
+    RunRecord record = work.get();
     caller.terminal().data(Summary.ofRun(record, folder, baseline, caller.terminal().dataStyle()));
+    if (caller.inActions()) {
+      new ActionsReport(caller.terminal(), caller.environment())
+          .write(record, folder, baseline, source);
+    }
     return record;
   }
 

@@ -76,7 +76,7 @@ final class ShellCommand implements Callable<Integer> {
     try (var live = new LiveLines(terminal)) {
       // The made-up last step and the cell's status would only mislead.
       var progress = new ProgressLines(terminal, engine.verbose);
-      var visit = new Visit(true, command, new ProcessConsole(caller));
+      var visit = new Visit(true, command, new ProcessConsole(caller, false));
       var events =
           new Events(
               List.of(
@@ -112,7 +112,7 @@ final class ShellCommand implements Callable<Integer> {
    */
   private int open(List<CellPlan> plans, Visit visit, Events events) {
     MatrixFile file = plans.get(0).file();
-    Workbench.Options options = engine.checked(caller);
+    Workbench.Options options = engine.checked(caller, file.registry());
     DeviceChoice.Wishes wishes = devices.wishes(engine.network());
     String id = RunFolder.newRunId();
     var folder = new RunFolder(caller.cache().resolve(Cleaner.BUILD_LOGS).resolve("shell-" + id));

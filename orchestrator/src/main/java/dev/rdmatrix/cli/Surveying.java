@@ -19,7 +19,7 @@ final class Surveying {
     try (var live = new LiveLines(caller.terminal())) {
       var survey = new ImageSurvey();
       caller.signals().onSignal(survey::stop);
-      Workbench.Options options = engine.checked(caller);
+      Workbench.Options options = engine.checked(caller, plans.get(0).file().registry());
       try (var bench =
           new Workbench(
               caller.connect(),

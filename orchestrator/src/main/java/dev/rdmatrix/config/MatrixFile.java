@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -29,6 +30,7 @@ public record MatrixFile(
     boolean git,
     PassEnv passEnv,
     Privacy privacy,
+    Optional<String> registry,
     CellRules rules,
     List<Cell> cells,
     Map<String, AnyOf> sets,
@@ -97,6 +99,7 @@ public record MatrixFile(
         git,
         passEnv,
         privacy,
+        registry,
         rules,
         cells,
         sets,

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOSupplier;
@@ -36,26 +35,26 @@ public final class MatrixFileReader {
         JsonText.load(() -> Files.newInputStream(given), given.toString()),
         given.toString(),
         path,
-        Neighbours.onDisk(requireNonNull(path.getParent())));
+        new Neighbours.OnDisk(requireNonNull(path.getParent())));
   }
 
   /**
    * A file from a bundle, whose paths are never looked at on this machine. Its {@code source} is as
    * it was written, and {@code seccomp} stands for any profile that it names.
    */
-  public MatrixFile readRecorded(IOSupplier<InputStream> content, String name, String seccomp) {
+  public MatrixFile readRecorded(
+      IOSupplier<InputStream> content, String name, String project, String seccomp) {
     return read(
         JsonText.load(content, name),
         name,
         Path.of("/recorded/matrix.json"),
-        Neighbours.recorded(seccomp));
+        new Neighbours.Recorded(project, seccomp));
   }
 
   private MatrixFile read(byte[] bytes, String shownName, Path path, Neighbours neighbours) {
     Node root = JsonText.read(bytes, shownName);
     checkVersion(root);
     Fields file = Section.FILE.open(root);
-    Path folder = requireNonNull(path.getParent());
 
     var overrides = new Overrides(file, neighbours, warnings);
     FeatureSettings features = FeatureSettings.read(file, warnings);
@@ -95,12 +94,12 @@ public final class MatrixFileReader {
         new MatrixFile(
             path,
             ByteBuffer.wrap(bytes),
-            file.parse("name", String::strip)
-                .orElse(Objects.toString(folder.getFileName(), "project")),
+            file.parse("name", String::strip).orElseGet(neighbours::project),
             source,
             git,
             PassEnv.read(file),
             Privacy.read(file, cells),
+            file.parse("registry", Registry::prefix),
             rules,
             cells,
             sets,

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** What a matrix file names outside itself, and that is looked at as soon as it is read. */
 interface Neighbours {
@@ -15,15 +16,15 @@ interface Neighbours {
 
   String seccompProfile(String path);
 
-  static Neighbours onDisk(Path folder) {
-    return new OnDisk(folder);
-  }
-
-  static Neighbours recorded(String seccomp) {
-    return new Recorded(seccomp);
-  }
+  /** The name of a project whose file gives none. */
+  String project();
 
   record OnDisk(Path folder) implements Neighbours {
+    @Override
+    public String project() {
+      return Objects.toString(folder.getFileName(), "project");
+    }
+
     @Override
     public Path source(String text) {
       Variables.checkText("\"source\"", text);
@@ -56,7 +57,7 @@ interface Neighbours {
     }
   }
 
-  record Recorded(String seccomp) implements Neighbours {
+  record Recorded(String project, String seccomp) implements Neighbours {
     @Override
     public Path source(String text) {
       Variables.checkText("\"source\"", text);

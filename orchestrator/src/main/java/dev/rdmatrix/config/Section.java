@@ -11,7 +11,7 @@ import java.util.Optional;
 /** The objects of a matrix file whose keys are fixed. A test holds the JSON Schema to these. */
 enum Section {
   FILE(
-      "$schema version name source git env pass_env secrets redact matrix cells sets allow_failure image overrides container vm features options expect cover steps"),
+      "$schema version name source git env pass_env secrets redact registry matrix cells sets allow_failure image overrides container vm features options expect cover steps"),
   IMAGE("base dockerfile context install packages rdma_core setup sudo"),
   SETUP("run files vars if before"),
   OVERRIDE("if image container env"),

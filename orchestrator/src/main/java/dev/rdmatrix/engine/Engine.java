@@ -50,6 +50,11 @@ public interface Engine extends AutoCloseable {
 
   void pull(String reference, Consumer<String> progress);
 
+  void push(String name, Consumer<String> progress);
+
+  /** Gives an image one more name, which has a tag. */
+  void tag(String image, String name);
+
   void build(Build build, Consumer<String> output);
 
   /** Hands the image, as the tar of {@code docker save}, to a reader. */

@@ -21,6 +21,7 @@ public record BuildOptions(
     Gate gate,
     Optional<String> network,
     Proxies proxies,
+    Sharing.Settings sharing,
     Path cache,
     Path facts,
     Path logs) {}

@@ -49,6 +49,7 @@ public final class ImageStore {
   private final BuildOptions options;
   private final Bases bases;
   private final Layers layers;
+  private final Sharing sharing;
   private final ImageCheck check;
   private final Semaphore buildSlots;
   private final Once<String, Optional<Engine.Image>> present = new Once<>();
@@ -60,6 +61,7 @@ public final class ImageStore {
     this.options = options;
     bases = new Bases(engine, events, options.pull());
     layers = new Layers(new Downloads(options.cache(), options.proxies(), events), options.pull());
+    sharing = new Sharing(engine, events, options.sharing());
     check = new ImageCheck(session, options.facts(), options.logs());
     buildSlots = new Semaphore(options.buildsAtOnce(), true);
   }
@@ -83,6 +85,9 @@ public final class ImageStore {
     Engine.Image found = obtained.image;
     ImageFacts facts = check.facts(found.id(), request.cc(), beforeSlowWork);
     facts.checkAgainst(request);
+    if (!(request.recipe() instanceof ImageRequest.Recorded)) {
+      sharing.offer(obtained.name, true);
+    }
     return new CellImage(
         new CellRecord.Image(found.id(), obtained.name, obtained.built),
         found.content(),
@@ -96,9 +101,10 @@ public final class ImageStore {
   public String guest() {
     Runnable nothing = () -> {};
     var blueprint = new Blueprint(GUEST_BASE, List.of(GUEST_BASE), false, false, List.of());
-    return obtain(chain(blueprint, layers.guest(), options.proxies(), nothing), 0, nothing)
-        .image
-        .id();
+    Obtained guest =
+        obtain(chain(blueprint, layers.guest(), options.proxies(), nothing), 0, nothing);
+    sharing.offer(guest.name, true);
+    return guest.image.id();
   }
 
   /** Pulls and builds nothing, so it also describes an image that could not be made. */
@@ -247,11 +253,22 @@ public final class ImageStore {
       return new Obtained(found.get(), name, false);
     }
     beforeSlowWork.run();
+    boolean shared = !layer.kind().equals(Layer.RECORDED);
+    Optional<Engine.Image> fetched =
+        shared && !options.noCache() ? sharing.fetch(name) : Optional.empty();
+    if (fetched.isPresent()) {
+      return new Obtained(fetched.get(), name, false);
+    }
     String parent =
         index == 0 && chain.base == null
             ? null
             : obtain(chain, index - 1, beforeSlowWork).image.id();
-    return new Obtained(built.get(name, () -> build(layer, name, parent, chain)), name, true);
+    Engine.Image image = built.get(name, () -> build(layer, name, parent, chain));
+    // The last layer is shared only once it has passed its check.
+    if (shared && index < chain.layers.size() - 1) {
+      sharing.offer(name, false);
+    }
+    return new Obtained(image, name, true);
   }
 
   private Engine.Image build(Layer layer, String name, @Nullable String parent, Chain chain) {

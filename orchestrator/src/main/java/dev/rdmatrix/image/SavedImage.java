@@ -1,9 +1,12 @@
 package dev.rdmatrix.image;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.TarReader;
@@ -15,12 +18,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
- * Loads the tar of {@code docker save} under one name of our choice. As it is, such a tar could
+ * Loads what {@code docker save} wrote under one name of our choice. As it is, such a tar could
  * give any name, a base's too, and could pose as a step of another image in the builder's cache.
  */
 final class SavedImage {
+  /** The name of the one file in each part. */
+  static final String PART = "part";
+
   private static final String MANIFEST = "manifest.json";
   private static final int LONGEST_MANIFEST = 1 << 20;
 
@@ -28,37 +35,44 @@ final class SavedImage {
 
   static void load(Engine engine, Tree.Content tar, String name) {
     try (var scratch = new Scratch();
-        InputStream in = tar.open();
-        Packed renamed =
-            Packed.of(renamed(TarReader.read(new BufferedInputStream(in), scratch), name))) {
-      engine.load(renamed.open());
+        InputStream in = tar.open()) {
+      load(engine, parts(in, scratch), name);
     } catch (IOException e) {
       throw Problem.io("read the saved image", e);
     }
   }
 
-  static Tree renamed(Tree saved, String name) throws IOException {
-    var json = new ObjectMapper();
+  static void load(Engine engine, List<Tree> parts, String name) {
+    List<String> layers = IntStream.range(1, parts.size()).mapToObj(i -> i + "/layer.tar").toList();
+    String manifest =
+        StoredJson.text(
+            List.of(Map.of("Config", "config.json", "RepoTags", List.of(name), "Layers", layers)));
+    Tree image =
+        new Tree()
+            .add(MANIFEST, manifest.getBytes(UTF_8), 0644)
+            .add("config.json", parts.get(0), PART);
+    IntStream.range(1, parts.size()).forEach(i -> image.add(layers.get(i - 1), parts.get(i), PART));
+    try (Packed tar = Packed.of(image)) {
+      engine.load(tar.open());
+    }
+  }
+
+  /** The configuration, and then the layers. */
+  static List<Tree> parts(InputStream tar, Scratch scratch) throws IOException {
+    Tree saved = TarReader.read(new BufferedInputStream(tar), scratch);
     JsonNode image;
-    try (InputStream in = saved.content(file(saved, MANIFEST)).orElseThrow().open()) {
-      image = json.readTree(in.readNBytes(LONGEST_MANIFEST)).path(0);
+    try (InputStream in = part(saved, MANIFEST).content(PART).orElseThrow().open()) {
+      image = new ObjectMapper().readTree(in.readNBytes(LONGEST_MANIFEST)).path(0);
     }
-    Tree kept = new Tree().add("config.json", saved, file(saved, image.path("Config").asText()));
-    List<String> layers = new ArrayList<>();
+    List<Tree> parts = new ArrayList<>(List.of(part(saved, image.path("Config").asText())));
     for (JsonNode layer : image.path("Layers")) {
-      String path = layers.size() + "/layer.tar";
-      kept.add(path, saved, file(saved, layer.asText()));
-      layers.add(path);
+      parts.add(part(saved, layer.asText()));
     }
-    return kept.add(
-        MANIFEST,
-        json.writeValueAsBytes(
-            List.of(Map.of("Config", "config.json", "RepoTags", List.of(name), "Layers", layers))),
-        0644);
+    return parts;
   }
 
   /** A layer that an image has twice is a link the second time. */
-  private static String file(Tree saved, String name) throws IOException {
+  private static Tree part(Tree saved, String name) throws IOException {
     String real =
         Optional.ofNullable(saved.links().get(name))
             .flatMap(target -> TarReader.follow(name, target))
@@ -66,6 +80,6 @@ final class SavedImage {
     if (saved.content(real).isEmpty()) {
       throw new IOException("it lacks \"" + name + "\"");
     }
-    return real;
+    return new Tree().add(PART, saved, real);
   }
 }

@@ -29,6 +29,17 @@ public final class Selection {
     for (Warning stranger : new Vocabulary(known).checkChoice(selector)) {
       throw Problem.usage(stranger.message()).withHint(stranger.hint() + "; " + UNDECLARED);
     }
+    return narrowLeniently(known, candidates, selector, set, warnings);
+  }
+
+  /** As {@link #narrow}, where a value that no cell has is only a warning. */
+  public static List<Cell> narrowLeniently(
+      List<Cell> known,
+      List<Cell> candidates,
+      Selector selector,
+      AnyOf set,
+      Consumer<Warning> warnings) {
+    new Vocabulary(known).checkChoice(selector).forEach(warnings);
     Set<Object> inSet =
         known.stream()
             .filter(cell -> set.picks(cell, warnings))

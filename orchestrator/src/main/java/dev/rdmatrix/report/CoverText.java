@@ -5,10 +5,10 @@ import dev.rdmatrix.results.RunRecord;
 import java.util.List;
 
 /** What a run says of its {@code cover} rules. */
-final class CoverText {
+public final class CoverText {
   private CoverText() {}
 
-  static String of(RunRecord run, Style style) {
+  public static String of(RunRecord run, Style style) {
     RunRecord.Cover cover = run.cover();
     if (cover == null) {
       return "";

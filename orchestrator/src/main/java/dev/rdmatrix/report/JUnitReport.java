@@ -53,7 +53,7 @@ public final class JUnitReport implements Consumer<Event> {
     }
   }
 
-  public void write(RunRecord run) {
+  private void write(RunRecord run) {
     Map<String, List<Case>> suites = new LinkedHashMap<>();
     run.cells().forEach(cell -> suites.put(cell.id(), cases(cell)));
     RunRecord.Cover cover = run.cover();

@@ -33,6 +33,8 @@ public final class ProgressLines implements Consumer<Event> {
     Style style = terminal.style();
     if (event instanceof Event.Warned warned) {
       terminal.warn(warned.warning());
+    } else if (event instanceof Event.Noted noted) {
+      terminal.say(Lines.plain(noted.message()));
     } else if (event instanceof Event.RunStarted started) {
       terminal.say(
           "Running "

@@ -88,7 +88,8 @@ public final class ReproductionText {
             && !Objects.equals(then.reason(), now.reason()))) {
       return "It failed in another way. Then: " + then.reason() + ". Now: " + now.reason() + ".";
     }
-    return "The failure came back: "
+    return (now.status().isFailure() ? "The failure" : "The error")
+        + " came back: "
         + (step.isEmpty() ? now.reason() : "the same step, " + before)
         + (failedTests(now).isEmpty()
             ? ""

@@ -109,7 +109,7 @@ public final class Summary {
     return fact == null ? "-" : Lines.plain(fact.toString());
   }
 
-  private static String totals(RunRecord run, Style style) {
+  public static String totals(RunRecord run, Style style) {
     Map<String, Integer> counts = new LinkedHashMap<>();
     run.cells().stream()
         .sorted(Comparator.comparing(CellRecord::status))

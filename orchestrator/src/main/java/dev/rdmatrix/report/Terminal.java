@@ -18,13 +18,16 @@ public final class Terminal {
 
   private final Channel out;
   private final Channel err;
+  private final UnaryOperator<String> guard;
   private List<String> live = List.of();
   private UnaryOperator<String> hide = UnaryOperator.identity();
 
   /** The lines that wait while a shell has the terminal. */
   private @Nullable List<String> held;
 
-  public Terminal(Channel out, Channel err) {
+  /** Whatever is printed goes through {@code guard}, except for a {@link #command}. */
+  public Terminal(Channel out, Channel err, UnaryOperator<String> guard) {
+    this.guard = guard;
     this.out = out;
     this.err = err;
   }
@@ -43,7 +46,13 @@ public final class Terminal {
 
   public synchronized void data(String text) {
     setLive(List.of());
-    out.stream.print(text);
+    out.stream.print(guard.apply(text));
+    out.stream.flush();
+  }
+
+  /** A line for the CI that reads standard output. */
+  public synchronized void command(String line) {
+    out.stream.print(line + "\n");
     out.stream.flush();
   }
 
@@ -105,7 +114,7 @@ public final class Terminal {
     // With wrapping off, each live line takes one row at any width, and so can be erased again.
     lines.forEach(line -> text.append("\033[?7l").append(hide.apply(line)).append("\033[?7h\n"));
     live = lines;
-    err.stream.print(text);
+    err.stream.print(guard.apply(text.toString()));
     err.stream.flush();
   }
 }

@@ -141,6 +141,10 @@ public record CellRecord(
     return stepsOrNone().stream().filter(step -> step.status().isBad()).findFirst();
   }
 
+  public CellRecord with(Outcome outcome) {
+    return new Builder(this).build(outcome);
+  }
+
   public CellRecord edited(Consumer<Builder> edit) {
     var copy = new Builder(this);
     edit.accept(copy);

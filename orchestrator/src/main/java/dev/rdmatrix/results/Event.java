@@ -26,6 +26,9 @@ public sealed interface Event {
 
   record CellFinished(CellRecord cell) implements Event {}
 
+  /** Progress that has no event of its own. */
+  record Noted(String message) implements Event {}
+
   record Warned(Warning warning) implements Event {}
 
   record RunFinished(RunRecord run) implements Event {}

@@ -57,6 +57,10 @@ public final class StoredJson {
     }
   }
 
+  public static String line(Object value) {
+    return tree(value) + "\n";
+  }
+
   /** Writes beside the file and renames, so that a reader, or a kill, never meets half of it. */
   public static void write(Path file, Object value) {
     writeText(file, text(value));

@@ -32,6 +32,12 @@ public record StoredRun(RunFolder folder, RunRecord record) {
     }
   }
 
+  /** Its record, with paths that start at a folder above its own. */
+  public RunRecord within(RunFolder outer) {
+    return RecordTexts.withPaths(
+        record, RunRecord.class, path -> outer.relative(folder.path().resolve(path)));
+  }
+
   /** The run here, or else those in the folders below. */
   public static List<StoredRun> find(Path path) {
     return Files.isDirectory(path) ? find(path, DEEPEST) : List.of(open(path));

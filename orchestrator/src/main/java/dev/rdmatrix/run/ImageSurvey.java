@@ -2,6 +2,7 @@ package dev.rdmatrix.run;
 
 import dev.rdmatrix.features.Configuration;
 import dev.rdmatrix.image.CellImage;
+import dev.rdmatrix.image.ImageStore;
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
@@ -31,11 +32,19 @@ public final class ImageSurvey {
     Map<String, CellRecord> records = Collections.synchronizedMap(new LinkedHashMap<>());
     plans.forEach(plan -> records.put(plan.cell().id(), CellRecord.notRun(plan.cell())));
     int atOnce = bench.cellsAtOnce(plans, false);
+    ImageStore images = bench.images(atOnce, logs);
     scheduler.run(
         plans,
         atOnce,
-        bench.images(atOnce, logs)::prepare,
+        images::prepare,
         (plan, image) -> records.put(plan.cell().id(), describe(plan, image, bench, depth)));
+    if (depth == Depth.IMAGES
+        && bench.sharesImages()
+        && scheduler.stoppedBy().isEmpty()
+        && plans.stream().anyMatch(CellPlan::needsDevice)) {
+      // Whoever takes these images may have no device, whatever this machine has.
+      images.guest();
+    }
     return List.copyOf(records.values());
   }
 

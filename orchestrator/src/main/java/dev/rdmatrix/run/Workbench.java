@@ -8,6 +8,7 @@ import dev.rdmatrix.features.FeatureProbes;
 import dev.rdmatrix.image.BuildOptions;
 import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.ImageStore;
+import dev.rdmatrix.image.Sharing;
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Guests;
@@ -31,6 +32,7 @@ public final class Workbench implements AutoCloseable {
       Optional<String> network,
       boolean pull,
       boolean noCache,
+      Sharing.Settings sharing,
       Map<String, String> environment,
       Path cache,
       Path facts) {
@@ -39,15 +41,23 @@ public final class Workbench implements AutoCloseable {
         Optional<String> network,
         boolean pull,
         boolean noCache,
+        Sharing.Settings sharing,
         Map<String, String> environment,
         Path cache) {
       this(
-          jobs, network, pull, noCache, environment, cache, cache.resolve(ImageStore.FACTS_FOLDER));
+          jobs,
+          network,
+          pull,
+          noCache,
+          sharing,
+          environment,
+          cache,
+          cache.resolve(ImageStore.FACTS_FOLDER));
     }
 
     /** Keeps what is found out about images apart from what other runs trust. */
     public Options withFactsIn(Path folder) {
-      return new Options(jobs, network, pull, noCache, environment, cache, folder);
+      return new Options(jobs, network, pull, noCache, sharing, environment, cache, folder);
     }
   }
 
@@ -97,6 +107,7 @@ public final class Workbench implements AutoCloseable {
             gate,
             network(),
             Proxies.from(options.environment()),
+            options.sharing(),
             options.cache(),
             options.facts(),
             logs));
@@ -112,6 +123,10 @@ public final class Workbench implements AutoCloseable {
         settings,
         plan.additions().forced(),
         events::warn);
+  }
+
+  boolean sharesImages() {
+    return options.sharing().push() || options.sharing().folder().isPresent();
   }
 
   public Guests guests(ImageStore images) {

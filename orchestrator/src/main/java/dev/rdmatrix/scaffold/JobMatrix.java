@@ -1,5 +1,7 @@
 package dev.rdmatrix.scaffold;
 
+import static java.util.Map.entry;
+
 import dev.rdmatrix.matrix.Axes;
 import java.util.ArrayList;
 import java.util.HashMap;

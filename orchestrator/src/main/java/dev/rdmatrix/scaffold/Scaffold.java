@@ -78,6 +78,12 @@ public final class Scaffold {
       contents.put(root.resolve(WORKFLOW), WorkflowText.of(root.relativize(file)));
     }
     NewFiles.write(contents);
+    if (request.github) {
+      warnings.accept(
+          new Warning(
+              "the workflow takes its action from YOUR_ORG/rdmatrix@main",
+              "put in the repository that you get rdmatrix from, and one of its releases' tags"));
+    }
     return List.copyOf(contents.keySet());
   }
 

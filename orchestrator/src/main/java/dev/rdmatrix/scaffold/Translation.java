@@ -5,6 +5,7 @@ import static dev.rdmatrix.matrix.Variables.CC;
 import static dev.rdmatrix.matrix.Variables.CXX;
 import static dev.rdmatrix.matrix.Variables.OS_VER;
 import static dev.rdmatrix.matrix.Variables.RDMA_CORE_VER;
+import static java.util.Map.entry;
 
 import dev.rdmatrix.matrix.CCompiler;
 import dev.rdmatrix.matrix.CellLine;

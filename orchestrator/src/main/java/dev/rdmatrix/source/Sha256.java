@@ -42,7 +42,7 @@ public final class Sha256 {
   }
 
   /** Copies a stream, and gives the sum of what went through. */
-  static String copy(InputStream in, OutputStream out) throws IOException {
+  public static String copy(InputStream in, OutputStream out) throws IOException {
     var summed = new DigestInputStream(in, DigestUtils.getSha256Digest());
     summed.transferTo(out);
     return HexFormat.of().formatHex(summed.getMessageDigest().digest());

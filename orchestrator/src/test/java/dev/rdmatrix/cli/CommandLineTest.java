@@ -109,7 +109,11 @@ class CommandLineTest {
           --set pr debian-src            | no cell matches debian-src in the set pr
           --set prr                      | did you mean "pr"?
           --fail-fats                    | did you mean "--fail-fast"?
-          --shard 1/2                    | unknown option "--shard"
+          --shard 3/2                    | --shard cannot be "3/2"
+          --watchful                     | unknown option "--watchful"
+          --push                         | --push needs a registry
+          --registry https://x/y         | is not a place in a registry
+          --shards 2                     | are for --slurm
           --rdma some                    | --rdma
           --rdma none --rdma-device rxe0 | rules out
           --enable EFA                   | there is no option "EFA"

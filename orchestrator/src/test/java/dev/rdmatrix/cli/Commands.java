@@ -33,7 +33,7 @@ final class Commands {
         new Caller(
             environment,
             "rdmatrix",
-            new Terminal(channel.apply(out), channel.apply(err)),
+            new Terminal(channel.apply(out), channel.apply(err), Caller.guard(environment)),
             new Signals());
     try {
       return Main.run(caller, Stream.of(arguments).map(Object::toString).toArray(String[]::new));

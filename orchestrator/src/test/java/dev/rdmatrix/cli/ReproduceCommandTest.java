@@ -49,10 +49,13 @@ class ReproduceCommandTest {
       out.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
       for (TarArchiveEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
         byte[] content = edit.apply(new String(in.readAllBytes(), ISO_8859_1)).getBytes(ISO_8859_1);
+        long size = entry.getSize();
         entry.setSize(content.length);
         out.putArchiveEntry(entry);
         out.write(content);
         out.closeArchiveEntry();
+        // The reader still goes by it.
+        entry.setSize(size);
       }
       for (TarArchiveEntry entry : more) {
         out.putArchiveEntry(entry);
@@ -117,8 +120,8 @@ class ReproduceCommandTest {
       textBlock =
           """
       "version": 1,\\s*"vars"  | "version": 2, "vars"               | newer format version 2
-      "links": \\{             | "links": {"../x": "/",              | leads outside
-      "links": \\{             | "links": {"source": "/",            | which is a link
+      "links": \\{             | "links": {"../x": "/"               | leads outside
+      "links": \\{             | "links": {"source": "/"             | which is a link
       "recipe"                | "other"                             | lacks a value for "recipe"
       "env": \\{ \\}            | "env": {"RDMATRIX_SCRIPT": "x"}     | a name that rdmatrix supplies
       """)

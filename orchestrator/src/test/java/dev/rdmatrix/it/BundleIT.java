@@ -39,7 +39,7 @@ class BundleIT extends ProjectTest {
     project.write("test.c", source(5, 0));
     Ran failed = project.run().exits(1);
     assertThat(failed.stderr()).contains("files that git does not track: notes.txt, outside");
-    assertThat(failed.stdout()).contains("reproduce");
+    assertThat(failed.cells("/status")).containsOnly("failed");
     String withImage = project.run("WHERE=native", "--bundle-image").exits(1).bundle();
     project.shell("rm -rf \"$PWD\"");
 

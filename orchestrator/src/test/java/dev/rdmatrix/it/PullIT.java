@@ -1,55 +1,27 @@
 package dev.rdmatrix.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.model.AuthConfig;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Base64;
-import org.bouncycastle.crypto.generators.OpenBSDBCrypt;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Pulls from a real registry with a password, on loopback. */
 class PullIT extends ProjectTest {
-  private Process registry;
+  private TestRegistry registry;
   private String host;
 
   @BeforeEach
   void startRegistry() throws IOException {
-    int port;
-    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = socket.getLocalPort();
-    }
-    host = "127.0.0.1:" + port;
-    Path passwords =
-        Files.writeString(
-            scratch.resolve("htpasswd"),
-            "ci:" + OpenBSDBCrypt.generate("pass:word".toCharArray(), new byte[16], 4));
-    Path config =
-        Files.writeString(
-            scratch.resolve("registry.yml"),
-            "{version: 0.1, http: {addr: '%s'}, storage: {filesystem: {rootdirectory: %s/store}}, auth: {htpasswd: {realm: test, path: %s}}}"
-                .formatted(host, scratch, passwords));
-    Path log = scratch.resolve("registry.log");
-    registry =
-        new ProcessBuilder("docker-registry", "serve", config.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    Project.await(
-        "the registry", Duration.ofMinutes(1), () -> Project.read(log).contains("listening on"));
+    registry = new TestRegistry();
+    host = registry.host;
   }
 
   @AfterEach
   void stopRegistry() {
-    registry.destroy();
+    registry.close();
   }
 
   /** Leaves the name in the registry only. */
@@ -58,7 +30,10 @@ class PullIT extends ProjectTest {
     TestEngine.client()
         .pushImageCmd(name)
         .withAuthConfig(
-            new AuthConfig().withRegistryAddress(host).withUsername("ci").withPassword("pass:word"))
+            new AuthConfig()
+                .withRegistryAddress(host)
+                .withUsername(TestRegistry.USER)
+                .withPassword(TestRegistry.PASSWORD))
         .start()
         .awaitCompletion();
     TestEngine.client().removeImageCmd(name).exec();
@@ -74,10 +49,7 @@ class PullIT extends ProjectTest {
     assertThat(project.run().exits(3).stdout())
         .contains("cannot pull " + host + "/base", "docker login");
 
-    project.write(
-        "docker/config.json",
-        "{\"auths\": {\"%s\": {\"auth\": \"%s\"}}}"
-            .formatted(host, Base64.getEncoder().encodeToString("ci:pass:word".getBytes(UTF_8))));
+    registry.logIn(project, TestRegistry.PASSWORD);
     assertThat(project.run().exits(0).stderr()).contains("pull " + host + "/base: done");
 
     TestEngine.tag("debian:13", name);

@@ -11,6 +11,7 @@ import java.util.Map;
 /** An engine that has nothing but debian:13, as on someone else's machine. */
 final class SecondEngine implements AutoCloseable {
   private final Path folder = TestEngine.folder().resolve("second");
+  private final String address = "unix://" + folder.resolve("docker.sock");
 
   SecondEngine() {
     close();
@@ -22,25 +23,15 @@ final class SecondEngine implements AutoCloseable {
   /** An empty folder on that machine, with a cache of its own. */
   Project visitor(Path parent) {
     var project = new Project(parent);
-    project.environment.put("DOCKER_HOST", "unix://" + folder.resolve("docker.sock"));
+    project.environment.put("DOCKER_HOST", address);
     project.environment.put("RDMATRIX_CACHE_DIR", parent.resolve("cache").toString());
     return project;
   }
 
   List<String> imageNames() {
-    try (Engine engine = connect()) {
+    try (Engine engine = DockerEngine.connect(Map.of("DOCKER_HOST", address))) {
       return engine.imageNames("");
     }
-  }
-
-  void removeImages(String prefix) {
-    try (Engine engine = connect()) {
-      engine.imageNames(prefix).forEach(engine::removeImage);
-    }
-  }
-
-  private Engine connect() {
-    return DockerEngine.connect(Map.of("DOCKER_HOST", "unix://" + folder.resolve("docker.sock")));
   }
 
   private void script(String command) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rdmatrix.report.html.HtmlReport;
 import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
@@ -109,7 +110,7 @@ class CauseTest {
     Files.createSymbolicLink(inside.path().resolve("link"), outside);
     for (String log : List.of("../outside", outside.toString(), "link", "\0", "")) {
       RunRecord run = run(cell("a", step("build", Status.FAILED, step -> step.log = log)));
-      new JUnitReport(inside).write(run);
+      new JUnitReport(inside).accept(new Event.RunFinished(run));
       new HtmlReport(inside, Optional.empty()).write(run);
       assertThat(
               List.of(

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.command.AsyncDockerCmd;
 import com.github.dockerjava.api.command.BuildImageCmd;
 import com.github.dockerjava.api.command.InspectImageResponse;
 import com.github.dockerjava.api.command.PullImageCmd;
 import com.github.dockerjava.api.exception.ConflictException;
 import com.github.dockerjava.api.exception.NotFoundException;
+import com.github.dockerjava.api.model.AuthConfig;
 import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.Info;
 import com.github.dockerjava.api.model.Network;
@@ -144,7 +146,32 @@ public final class DockerEngine implements Engine {
     boolean tagged = reference.substring(reference.lastIndexOf('/') + 1).contains(":");
     PullImageCmd command = client.pullImageCmd(tagged ? reference : reference + ":latest");
     credentials.forImage(reference).ifPresent(command::withAuthConfig);
-    String doing = "pull " + reference;
+    transfer("pull " + reference, command, progress);
+  }
+
+  @Override
+  public void push(String name, Consumer<String> progress) {
+    // An engine refuses a push that names no login at all, even to a registry that wants none.
+    transfer(
+        "push " + name,
+        client
+            .pushImageCmd(name)
+            .withAuthConfig(credentials.forImage(name).orElseGet(AuthConfig::new)),
+        progress);
+  }
+
+  @Override
+  public void tag(String image, String name) {
+    int colon = name.lastIndexOf(':');
+    calls.run(
+        Calls.SHORT,
+        "name the image " + name,
+        () ->
+            client.tagImageCmd(image, name.substring(0, colon), name.substring(colon + 1)).exec());
+  }
+
+  private <T extends ResponseItem> void transfer(
+      String doing, AsyncDockerCmd<?, T> command, Consumer<String> progress) {
     calls.stream(
         Calls.LONG,
         doing,

@@ -1,0 +1,107 @@
+package dev.rdmatrix.report.github;
+
+import dev.rdmatrix.report.RunFiles;
+import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.results.Event;
+import dev.rdmatrix.results.Lines;
+import dev.rdmatrix.results.Redaction;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.StepRecord;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows each step's output in a group of the job's log. Groups do not nest, so with several cells
+ * at once a step's output comes when the step has ended.
+ */
+public final class StepGroups implements Consumer<Event> {
+  private static final int MOST_LINES = 50_000;
+
+  private final Terminal terminal;
+  private final RunFiles files;
+  private final Redaction redaction;
+  private final Map<String, Lines> streams = new LinkedHashMap<>();
+  private boolean live;
+  private int lines;
+
+  /** What ends the time in which the runner heeds no command; null outside a group. */
+  private @Nullable String token;
+
+  public StepGroups(Terminal terminal, RunFolder folder, Redaction redaction) {
+    this.terminal = terminal;
+    this.redaction = redaction;
+    files = new RunFiles(folder);
+  }
+
+  @Override
+  public void accept(Event event) {
+    if (event instanceof Event.RunStarted started) {
+      live = started.cellsAtOnce() == 1;
+      redaction
+          .secrets()
+          .forms()
+          .forEach(form -> terminal.command(WorkflowCommands.of("add-mask", form)));
+    } else if (live && event instanceof Event.StepStarted step) {
+      open(step.cell() + ": " + step.step());
+    } else if (live && event instanceof Event.StepOutput output) {
+      streams.computeIfAbsent(output.stream(), this::printer).accept(output.bytes().array());
+    } else if (event instanceof Event.StepFinished finished) {
+      if (!live) {
+        Stream.concat(
+                Stream.ofNullable(finished.step().attempts()).flatMap(List::stream),
+                Stream.of(finished.step()))
+            .forEach(step -> replay(finished.cell(), step));
+      }
+      close();
+    }
+  }
+
+  private void replay(String cell, StepRecord step) {
+    if (step.log() == null) {
+      return;
+    }
+    open(cell + ": " + step.name() + " (" + step.status().word() + ")");
+    if (step.server() != null) {
+      files.find(step.server().log()).ifPresent(printer("server")::read);
+    }
+    if (step.server() == null || step.client() != null) {
+      files.find(step.log()).ifPresent(printer(step.client() == null ? "" : "client")::read);
+    }
+  }
+
+  private Lines printer(String side) {
+    return new Lines(
+        line -> {
+          if (++lines <= MOST_LINES) {
+            terminal.data(
+                (side.isEmpty() ? "" : side + " | ") + redaction.text(Lines.plain(line)) + "\n");
+          }
+        });
+  }
+
+  private void open(String title) {
+    close();
+    terminal.command(WorkflowCommands.of("group", redaction.text(title)));
+    token = UUID.randomUUID().toString();
+    terminal.command(WorkflowCommands.of("stop-commands", token));
+  }
+
+  private void close() {
+    streams.values().forEach(Lines::finish);
+    streams.clear();
+    if (lines > MOST_LINES) {
+      terminal.data("(" + (lines - MOST_LINES) + " more lines are in the step's log)\n");
+    }
+    lines = 0;
+    if (token != null) {
+      terminal.command(WorkflowCommands.of(token, ""));
+      terminal.command(WorkflowCommands.of("endgroup", ""));
+      token = null;
+    }
+  }
+}

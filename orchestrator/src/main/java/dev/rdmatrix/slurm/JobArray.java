@@ -1,0 +1,204 @@
+package dev.rdmatrix.slurm;
+
+import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.Event;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.RunRecord;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.Stopwatch;
+import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.tasks.Threads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+
+/** Runs shards as a Slurm job array, and follows it to one record. Slurm does the scheduling. */
+public final class JobArray {
+  /**
+   * What to submit.
+   *
+   * @param planned with its source, and every cell as not run
+   * @param command an rdmatrix run, short of its cells and its folder
+   * @param options for sbatch
+   */
+  public record Order(
+      RunRecord planned,
+      List<List<Cell>> shards,
+      List<String> command,
+      List<String> options,
+      RunFolder folder,
+      boolean failFast,
+      UnaryOperator<RunRecord> judgeCover) {}
+
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(500);
+
+  /** How long the controller may be out of reach. */
+  private static final Duration OUTAGE = Duration.ofMinutes(15);
+
+  /** How long cancelled tasks get to clean up. */
+  private static final Duration LAST_WORDS = Duration.ofSeconds(30);
+
+  /** How long a shared file system may take to show a finished task's last write. */
+  private static final Duration LAG = Duration.ofSeconds(70);
+
+  private final Order order;
+  private final Slurm slurm;
+  private final Events events;
+  private final CompletableFuture<String> stopped = new CompletableFuture<>();
+  private final Map<Integer, Slurm.Task> known = new HashMap<>();
+  private final Map<Integer, Stopwatch> ended = new HashMap<>();
+  private final Set<Integer> done = new HashSet<>();
+  private RunRecord record;
+
+  public JobArray(Order order, Slurm slurm, Events events) {
+    this.order = order;
+    this.slurm = slurm;
+    this.events = events;
+    record = order.planned;
+  }
+
+  /** From any thread. */
+  public void stop(String reason) {
+    stopped.complete(reason);
+  }
+
+  public RunRecord execute() {
+    store();
+    try {
+      follow(submit());
+    } catch (Problem problem) {
+      record = record.ended(problem.getMessage());
+      store();
+      throw problem;
+    }
+    record = order.judgeCover.apply(record).ended(stopped.getNow(null));
+    store();
+    events.emit(new Event.RunFinished(record));
+    return record;
+  }
+
+  private String submit() {
+    Path root = order.folder.path();
+    try {
+      Files.createDirectories(root.resolve("shards"));
+    } catch (IOException e) {
+      throw Problem.io("make the shards' folder", e);
+    }
+    List<String> options = new ArrayList<>(List.of("--job-name=rdmatrix"));
+    options.addAll(order.options);
+    // Ours come last and win. A task that was queued again would find its folder in use.
+    options.addAll(
+        List.of(
+            "--array=1-" + order.shards.size(),
+            "--no-requeue",
+            "--output=" + root.toString().replace("%", "%%") + "/" + TaskScript.log("%a")));
+    String job = slurm.submit(options, TaskScript.of(order.command, order.shards, order.folder));
+    events.emit(new Event.RunStarted(record, order.shards.size()));
+    events.emit(
+        new Event.Noted("Submitted Slurm job " + job + ", with " + order.shards.size() + " tasks"));
+    return job;
+  }
+
+  private void follow(String job) {
+    var results = new TaskResults(order.folder, order.planned, job);
+    var answered = new Stopwatch();
+    Stopwatch cancelled = null;
+    for (var clock = new Stopwatch(); done.size() < order.shards.size(); ) {
+      if (stopped.isDone() && cancelled == null) {
+        slurm.cancel(job);
+        cancelled = new Stopwatch();
+      } else if (cancelled != null && cancelled.elapsed().compareTo(LAST_WORDS) > 0) {
+        return;
+      }
+      try {
+        look(slurm.tasks(job), results);
+        answered = new Stopwatch();
+      } catch (Problem problem) {
+        if (answered.elapsed().compareTo(OUTAGE) > 0) {
+          throw problem.withHint("the job may still run; `scancel " + job + "` ends it");
+        }
+        events.warn(new Warning(String.valueOf(problem.getMessage()), "asking again"));
+      }
+      // The longer a job has run, the less often the controller is asked.
+      Duration pause =
+          Collections.min(
+              List.of(LONGEST_PAUSE, SHORTEST_PAUSE.plus(clock.elapsed().dividedBy(30))));
+      if (done.size() < order.shards.size()) {
+        Threads.endsWithin(
+            cancelled == null ? stopped : new CompletableFuture<>(),
+            cancelled == null ? pause : SHORTEST_PAUSE);
+      }
+    }
+  }
+
+  private void look(Map<Integer, Slurm.Task> tasks, TaskResults results) {
+    for (int index = 1; index <= order.shards.size(); index++) {
+      if (done.contains(index)) {
+        continue;
+      }
+      Slurm.Task task = tasks.get(index);
+      if (task != null) {
+        Slurm.Task before = known.get(index);
+        // Once a task has failed, Slurm names the reason in place of the node.
+        known.put(
+            index,
+            task.ended() && before != null ? new Slurm.Task(task.state(), before.where()) : task);
+        if (before == null || !before.state().equals(task.state())) {
+          events.emit(new Event.Noted("task " + index + ": " + task.state() + " " + task.where()));
+        }
+      }
+      results.finished(index).forEach(this::take);
+      if ((task == null || task.ended()) && hasSettled(index, results)) {
+        done.add(index);
+        if (!stopped.isDone()) {
+          results
+              .all(index, order.shards.get(index - 1), Optional.ofNullable(known.get(index)))
+              .forEach(this::take);
+        }
+      }
+    }
+  }
+
+  private boolean hasSettled(int index, TaskResults results) {
+    Slurm.Task task = known.get(index);
+    boolean exited = task != null && task.state().matches("COMPLETED|FAILED");
+    return !exited
+        || stopped.isDone()
+        || results.read(index).filter(run -> run.complete() || run.reason() != null).isPresent()
+        || ended.computeIfAbsent(index, key -> new Stopwatch()).elapsed().compareTo(LAG) > 0;
+  }
+
+  private void take(CellRecord cell) {
+    if (record.cells().stream()
+        .anyMatch(old -> old.id().equals(cell.id()) && old.status() == Status.NOT_RUN)) {
+      record = record.with(cell);
+      store();
+      events.emit(new Event.CellFinished(cell));
+      if (order.failFast
+          && cell.spoilsRun()
+          && record.cells().stream().anyMatch(other -> other.status() == Status.NOT_RUN)) {
+        stop("--fail-fast, after " + cell.id());
+      }
+    }
+  }
+
+  private void store() {
+    StoredJson.write(order.folder.results(), record);
+  }
+}
