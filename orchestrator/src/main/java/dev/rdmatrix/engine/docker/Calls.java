@@ -157,7 +157,8 @@ final class Calls implements AutoCloseable {
         if (!end.isDone()) {
           each.accept(item);
         }
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
+        // docker-java would let an Error end its thread, and tell nobody.
         end.completeExceptionally(e);
       }
     }
