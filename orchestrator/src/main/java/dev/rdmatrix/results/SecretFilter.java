@@ -3,6 +3,7 @@ package dev.rdmatrix.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -15,6 +16,10 @@ public final class SecretFilter {
   private static final byte[] STARS = "***".getBytes(UTF_8);
   private static final int UNDECIDED = -1;
   private static final int MOST_SKIPPED = 4096;
+
+  /** From this length on, a secret is also found across the ends of lines, as base64 wraps it. */
+  private static final int WRAPPED = 12;
+
   private static final byte ESCAPE = 0x1b;
 
   private final List<byte[]> needles;
@@ -46,6 +51,20 @@ public final class SecretFilter {
 
   public void finish() {
     release(true);
+  }
+
+  OutputStream asStream() {
+    return new OutputStream() {
+      @Override
+      public void write(int oneByte) {
+        accept(new byte[] {(byte) oneByte});
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) {
+        accept(Arrays.copyOfRange(bytes, offset, offset + length));
+      }
+    };
   }
 
   boolean found() {
@@ -100,7 +119,10 @@ public final class SecretFilter {
         if (++matched == needle.length) {
           return at + 1;
         }
-      } else if (next < 0 || next >= ' ' || next == '\n' || next == '\t') {
+      } else if (next < 0
+          || next >= ' '
+          || (next == '\n' && needle.length < WRAPPED)
+          || next == '\t') {
         return 0;
       } else {
         inEscape = next == ESCAPE;

@@ -7,6 +7,7 @@ import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Warning;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,7 +22,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.TeeInputStream;
 
 /** The values that steps get and that nothing may store or show, and the forms that they take. */
 public final class Secrets {
@@ -138,35 +142,37 @@ public final class Secrets {
     return filter.found();
   }
 
-  /** It also looks into gzip and zip files. */
+  /** It also looks into gzip and zip files, as far as they can be unpacked. */
   public boolean occurIn(InputStream content) throws IOException {
     if (needles.isEmpty()) {
       return false;
     }
-    var in = new BufferedInputStream(content);
+    SecretFilter raw = filter(bytes -> {});
+    SecretFilter unpacked = filter(bytes -> {});
+    var in =
+        new BufferedInputStream(
+            new TeeInputStream(CloseShieldInputStream.wrap(content), raw.asStream()));
     in.mark(4);
     String magic = HexFormat.of().formatHex(in.readNBytes(4));
     in.reset();
-    OutputStream nowhere = OutputStream.nullOutputStream();
     try {
       if (magic.startsWith("1f8b08")) {
-        try (var unpacked = new GZIPInputStream(in)) {
-          return copy(unpacked, nowhere);
+        try (var gzip = new GZIPInputStream(CloseShieldInputStream.wrap(in))) {
+          gzip.transferTo(unpacked.asStream());
         }
       } else if (magic.equals("504b0304")) {
-        try (var zip = new ZipInputStream(in, ISO_8859_1)) {
+        try (var zip = new ZipInputStream(CloseShieldInputStream.wrap(in), ISO_8859_1)) {
           while (zip.getNextEntry() != null) {
-            if (copy(zip, nowhere)) {
-              return true;
-            }
+            zip.transferTo(unpacked.asStream());
           }
-          return false;
         }
       }
-    } catch (IOException damaged) {
-      // What cannot be searched cannot be vouched for.
-      return true;
+    } catch (ZipException | EOFException | IllegalArgumentException damaged) {
+      // Test suites keep such files on purpose.
     }
-    return copy(in, nowhere);
+    in.transferTo(OutputStream.nullOutputStream());
+    raw.finish();
+    unpacked.finish();
+    return raw.found() || unpacked.found();
   }
 }

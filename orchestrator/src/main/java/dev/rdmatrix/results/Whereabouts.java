@@ -45,8 +45,8 @@ public final class Whereabouts {
       Pattern.compile(
           "(?<![\\w.])(?!127\\.|0\\.0\\.0\\.0)"
               + IPV4
-              + "(?!\\w|\\.\\d)"
-              + "|(?<![\\w:])(?!::1\\b)(?=[a-fA-F:]{0,30}\\d)(?:(?:"
+              + "(?!\\w|\\.\\d++\\.\\d)"
+              + "|(?<!\\w)(?<!::|\\d:)(?!::1\\b)(?=[a-fA-F:]{0,30}\\d)(?:(?:"
               + HEX
               + "{1,4}:){7}"
               + HEX
@@ -60,9 +60,18 @@ public final class Whereabouts {
               + HEX
               + "{1,4})(?!\\w|\\.\\d)");
 
+  /**
+   * A country's ending, in a name of three parts or more. Those that are also a file's are left
+   * out.
+   */
+  private static final String COUNTRY =
+      "(?<=\\.[a-z0-9-]{2,63}\\.)(?!ac|am|bz|cc|cu|gz|hh|in|js|ko|la|ld|lo|md|mk|pc|pl|pm|py|rs|sh|so|xz)[a-z]{2}";
+
   /** Only endings that are no file's. */
   private static final String DOMAIN =
-      "(?:\\.[a-z0-9-]{1,63}){0,8}\\.(?:com|org|net|edu|gov|mil|int|io|eu|de|fr|uk|ch|jp|cn|local|localdomain|lan|internal|intranet|cluster|corp)";
+      "(?:\\.[a-z0-9-]{1,63}){0,8}\\.(?:com|org|net|edu|gov|mil|int|io|local|localdomain|lan|internal|intranet|cluster|corp|"
+          + COUNTRY
+          + ")";
 
   private static final Pattern QUALIFIED =
       Pattern.compile("(?i)(?<![\\w.-])([a-z0-9][a-z0-9-]{0,62})" + DOMAIN + "(?![\\w-]|\\.\\w)");

@@ -3,7 +3,10 @@ package dev.rdmatrix.results;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -66,6 +69,24 @@ class SecretsTest {
                   Base64.getEncoder().encodeToString((user + secret + "\n").getBytes(UTF_8))))
           .matches(".{0,7}\\*\\*\\*.{0,5}");
     }
+    String token = "github_pat_" + "0123456789".repeat(8);
+    assertThat(of(token).hide(Base64.getMimeEncoder().encodeToString(token.getBytes(UTF_8))))
+        .matches("\\*\\*\\*.{0,4}");
     assertThat(of("abcdef", "defghi").hide("-abcdefghi-")).isEqualTo("-***-");
+  }
+
+  @Test
+  void aDamagedArchiveHoldsASecretOnlyWhenOneCanBeReadInIt() throws IOException {
+    var packed = new ByteArrayOutputStream();
+    try (var gzip = new java.util.zip.GZIPOutputStream(packed)) {
+      gzip.write("the hidden word".getBytes(UTF_8));
+    }
+    byte[] cut = Arrays.copyOf(packed.toByteArray(), packed.size() - 4);
+    assertThat(of("hidden word").occurIn(new ByteArrayInputStream(cut))).isTrue();
+    assertThat(of("another word").occurIn(new ByteArrayInputStream(cut))).isFalse();
+    assertThat(
+            of("plain text")
+                .occurIn(new ByteArrayInputStream("PK\003\004 and plain text".getBytes(UTF_8))))
+        .isTrue();
   }
 }

@@ -26,6 +26,8 @@ class WhereaboutsTest {
       GID: 00:00:00:00:00:00:00:00:00:00:255:255:192:00:02:01 | GID: [gid-1]
       GID[0]: fe80:0000:0000:0000:0202:c9ff:fe12:3456, RoCE  | GID[0]: [gid-1], RoCE
       node_guid: 0002:c903:00ab:cdef ether 02:42:ac:11:00:02 | node_guid: [gid-1] ether [gid-2]
+      addr:fe80::5054:ff:fe12:3456 GID:fe80::248a:703:49:d4f0 | addr:[address-1] GID:[address-2]
+      10.20.30.40.4791 > n12.surf.nl, node7.hpc.uni-wien.ac.at | [address-1].4791 > [host-1], [host-2]
       Port GUID: 0x0002c90300abcdef                          | Port GUID: [gid-1]
       BUILD7 is build7.lab.example.org, not build70          | [host-1] is [host-1], not build70
       [cn042:1234] lost cn043 and cn042; cn043.hpc.example.gov | [[host-1]:1234] lost [host-2] and [host-1]; [host-2]
@@ -40,6 +42,7 @@ class WhereaboutsTest {
       strings = {
         "libibverbs.so.1.14.56.1 and gcc 12.2.0",
         "127.0.0.1 ::1 0.0.0.0",
+        "config.site.in mylib.tar.gz libfoo.debug.so cell.id",
         "std::vector, Add::add, src/net.cc:12:5: error",
         "10:15:30 2026-12-25T10:15:30Z",
         "65536 5000 1234.56 1200.01"
