@@ -72,6 +72,8 @@ static void bring_up(const char *interface, unsigned flags, uint32_t mtu)
     struct message message = new_message(RTM_NEWLINK, 0);
     append(&message, &link, sizeof link);
     append_attribute(&message, IFLA_MTU, &mtu, sizeof mtu);
+    /* A tap's state would stay "unknown", and the likes of PSM3 pass over what is not "up" (6). */
+    append_attribute(&message, IFLA_OPERSTATE, &(uint8_t){6}, 1);
     submit(NETLINK_ROUTE, &message, "bring an interface up");
 }
 

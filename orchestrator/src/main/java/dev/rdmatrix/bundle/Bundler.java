@@ -16,11 +16,13 @@ import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Evidence;
+import dev.rdmatrix.run.SourceRequest;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.source.TarReader;
 import dev.rdmatrix.source.Tree;
+import dev.rdmatrix.source.Upstream;
 import dev.rdmatrix.tasks.Once;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -37,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -95,7 +98,8 @@ public final class Bundler implements AutoCloseable {
   private void write(Evidence evidence, OutputStream out) throws IOException {
     CellPlan plan = evidence.plan();
     Blueprint blueprint = evidence.images().blueprint(plan.image());
-    List<Taken> all = new ArrayList<>(List.of(taken.get(List.of(), () -> source(evidence))));
+    List<Taken> all =
+        new ArrayList<>(List.of(taken.get(List.of(plan.source()), () -> source(evidence))));
     List<Manifest.Stage> stages = new ArrayList<>();
     for (Layer layer : blueprint.layers()) {
       String lost = null;
@@ -189,7 +193,8 @@ public final class Bundler implements AutoCloseable {
                 plan.additions().passed().keySet().stream(),
                 redaction.secrets().values().keySet().stream())
             .toList(),
-        evidence.wish().word(),
+        evidence.wishes().mode().word(),
+        evidence.wishes().network().orElse(null),
         evidence.device(),
         new Manifest.Recipe(
             blueprint.title(),
@@ -223,10 +228,11 @@ public final class Bundler implements AutoCloseable {
   private Taken source(Evidence evidence) {
     try (var unpacked = new Scratch()) {
       String root = Layout.SOURCE.substring(1);
-      Tree files = unpack(evidence.source().tar(), unpacked).below(root);
+      Tree files = unpack(evidence.source().get().tar(), unpacked).below(root);
       Tree history =
           evidence
               .source()
+              .get()
               .history()
               .map(tar -> unpack(tar, unpacked).below(root + "/.git"))
               .orElseGet(Tree::new);
@@ -234,7 +240,7 @@ public final class Bundler implements AutoCloseable {
           List.of(
               Part.of(Manifest.SOURCE, files, redaction.secrets(), scratch),
               Part.of(Manifest.HISTORY, history, redaction.secrets(), scratch)),
-          untracked(evidence.plan().file().source(), files));
+          untracked(evidence.plan().source(), files));
     }
   }
 
@@ -251,6 +257,19 @@ public final class Bundler implements AutoCloseable {
                       name -> Files.exists(own.context().resolve(name), LinkOption.NOFOLLOW_LINKS)))
               : List.of());
     }
+  }
+
+  /** A tarball's files are no news; those that were added to it may be. */
+  private List<String> untracked(SourceRequest source, Tree files) {
+    Set<String> added = Snapshot.files(source.files()).names();
+    return Stream.concat(
+            source.upstream() instanceof Upstream.Folder own
+                ? untracked(own.folder(), files.only(name -> !added.contains(name))).stream()
+                : Stream.empty(),
+            added.isEmpty()
+                ? Stream.empty()
+                : untracked(source.project(), files.only(added::contains)).stream())
+        .toList();
   }
 
   private List<String> untracked(Path folder, Tree files) {
@@ -272,7 +291,8 @@ public final class Bundler implements AutoCloseable {
         new Tree()
             .add(
                 Manifest.RESULTS,
-                StoredJson.text(evidence.run().ended(null)).getBytes(UTF_8),
+                StoredJson.text(evidence.run().with(evidence.source().get().record()).ended(null))
+                    .getBytes(UTF_8),
                 0644);
     if (cell.imageLog() != null && redaction.hasPatterns()) {
       redaction.rewrite(folder.path().resolve(cell.imageLog()));

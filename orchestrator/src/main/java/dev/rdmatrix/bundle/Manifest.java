@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param env the values of --env
  * @param passed the names of the variables and secrets that the run took from its caller
  * @param rdma the value of --rdma
+ * @param network the value of --network
  * @param device empty when the cell did not get that far
  * @param image absent when it could not be made
  * @param seccomp the text of the cell's profile
@@ -25,6 +26,7 @@ record Manifest(
     Map<String, Boolean> forced,
     List<String> passed,
     String rdma,
+    @Nullable String network,
     Map<String, String> device,
     Recipe recipe,
     @Nullable Image image,

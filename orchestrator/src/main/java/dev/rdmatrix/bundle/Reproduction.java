@@ -17,6 +17,7 @@ import dev.rdmatrix.rdma.RdmaMode;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.run.SourceRequest;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Snapshot;
 import java.io.IOException;
@@ -54,7 +55,8 @@ public final class Reproduction {
   }
 
   /** What the caller adds now wins over what the recorded run's caller did. */
-  public CellPlan plan(Map<String, String> given, Map<String, Boolean> forced) {
+  public CellPlan plan(
+      Map<String, String> given, Map<String, Boolean> forced, Optional<String> network) {
     Cell cell = file.rules().cell(declared(manifest.vars()));
     manifest.env().keySet().forEach(Variables::checkLateName);
     Map<String, String> allGiven = declared(manifest.env());
@@ -91,9 +93,19 @@ public final class Reproduction {
                         + "; --grant "
                         + key.word()
                         + " allows that"));
+    if (!network.equals(Optional.ofNullable(manifest.network()))) {
+      differences.add(
+          "network: the run had "
+              + (manifest.network() == null ? "no --network" : "--network " + manifest.network()));
+    }
     differences.refuseIfExact();
     return CellPlan.of(
-        file, cell, new CellPlan.Additions(allForced, passed, allGiven), image(cell), container);
+        file,
+        cell,
+        new CellPlan.Additions(allForced, passed, allGiven),
+        SourceRequest.RECORDED,
+        image(cell),
+        container);
   }
 
   public static Map<String, String> declared(Map<String, String> recorded) {
@@ -169,7 +181,7 @@ public final class Reproduction {
   public Snapshot source(Path folder) {
     try {
       Path root = folder.toRealPath();
-      Path below = root.resolve(file.source());
+      Path below = root.resolve(file.source().folder().orElse(root));
       boolean isProject =
           Files.exists(root.resolve("matrix.json"))
               && Files.isDirectory(below)

@@ -72,18 +72,20 @@ final class ReportCommand implements Callable<Integer> {
         words.stream()
             .filter(word -> word.matches("(?s)\\s*\\w+!?[=<>].*") && !Files.exists(Path.of(word)))
             .toList();
-    List<StoredRun> runs =
-        words.stream()
-            .filter(word -> !terms.contains(word))
-            .flatMap(word -> StoredRun.find(Path.of(word)).stream())
-            .toList();
     Optional<Merge.Expected> expected =
         file.given() || set != null || !terms.isEmpty()
             ? Optional.of(expected(terms, warnings))
             : Optional.empty();
-    if (runs.isEmpty() && expected.isEmpty()) {
-      throw Problem.usage("there is no run in " + String.join(", ", words))
-          .withHint("name a run's folder, the one with results.json");
+    List<StoredRun> runs = new ArrayList<>();
+    for (String word : words.stream().filter(each -> !terms.contains(each)).toList()) {
+      List<StoredRun> found = StoredRun.find(Path.of(word));
+      // Only a matrix file can say which cells such a folder should have had.
+      if (found.isEmpty() && expected.isEmpty()) {
+        throw Problem.usage("there is no run in " + word)
+            .withHint(
+                "name a run's folder, the one with results.json; with -f, its cells are shown as not run");
+      }
+      runs.addAll(found);
     }
     var merge = new Merge(runs, expected);
     Optional<RunRecord> baseline = outcome.baseline();
@@ -110,7 +112,8 @@ final class ReportCommand implements Callable<Integer> {
       run = writer.write(merged);
     }
     var events = new Events(List.of());
-    new Running(caller, events, baseline, expected.map(wanted -> wanted.file().source()))
+    new Running(
+            caller, events, baseline, expected.flatMap(wanted -> wanted.file().source().folder()))
         .reported(
             folder,
             () -> {

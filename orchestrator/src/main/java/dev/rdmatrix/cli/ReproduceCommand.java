@@ -127,7 +127,7 @@ final class ReproduceCommand implements Callable<Integer> {
       Events events = caller.events(engine.verbose, List.of(live));
       var reproduction = new Reproduction(bundle, grants(), exact);
       CellPlan.Additions added = additions.additions(reproduction.file(), Map.of());
-      CellPlan plan = reproduction.plan(added.given(), added.forced());
+      CellPlan plan = reproduction.plan(added.given(), added.forced(), engine.network());
       if (engine.dryRun) {
         outcome.checkUnused();
         reproduction
@@ -186,7 +186,7 @@ final class ReproduceCommand implements Callable<Integer> {
                   Optional.empty(),
                   folder,
                   wishes,
-                  fixed == null ? reproduction::source : () -> reproduction.source(fixed),
+                  recordedOne -> fixed == null ? reproduction.source() : reproduction.source(fixed),
                   Redaction.of(
                       reproduction.file().privacy().redact(), reproduction.secrets(events::warn)),
                   extras),

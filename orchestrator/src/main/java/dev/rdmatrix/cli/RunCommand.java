@@ -18,13 +18,15 @@ import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Run;
+import dev.rdmatrix.run.Sources;
 import dev.rdmatrix.run.Visit;
 import dev.rdmatrix.run.Witness;
 import dev.rdmatrix.run.Workbench;
 import dev.rdmatrix.slurm.JobArray;
 import dev.rdmatrix.slurm.Slurm;
-import dev.rdmatrix.source.Snapshot;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -93,7 +95,7 @@ final class RunCommand implements Callable<Integer> {
       CellOptions.Chosen chosen = cells.choose(caller, events::warn);
       MatrixFile file = chosen.file();
       Workbench.Options options = engine.checked(caller, file.registry());
-      var running = new Running(caller, events, outcome.baseline(), Optional.of(file.source()));
+      var running = new Running(caller, events, outcome.baseline(), file.source().folder());
       chosen
           .repeated()
           .filter(run -> !chosen.cells().isEmpty())
@@ -107,7 +109,7 @@ final class RunCommand implements Callable<Integer> {
       if (part.plans().isEmpty()) {
         return Verdict.GREEN.exitCode();
       }
-      Redaction redaction = Running.redaction(file, caller, events::warn);
+      Redaction redaction = Running.redaction(all.get(0), caller, events::warn);
       if (engine.dryRun) {
         outcome.checkUnused();
         terminal.data(PlanText.dryRun(part.plans(), terminal.dataStyle()));
@@ -126,7 +128,7 @@ final class RunCommand implements Callable<Integer> {
             }
           });
       if (slurm.wanted) {
-        return Verdict.of(submit(all, id, folder, redaction, running)).exitCode();
+        return Verdict.of(submit(all, id, folder, redaction, running, options)).exitCode();
       }
       try (var bundler = new Bundler(bundles, bundleImage, redaction, events::warn)) {
         var extras =
@@ -150,7 +152,7 @@ final class RunCommand implements Callable<Integer> {
                         part.shard(),
                         folder,
                         wishes,
-                        Running.source(file),
+                        Running.source(options, events),
                         redaction,
                         extras),
                     options))
@@ -160,7 +162,12 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private RunRecord submit(
-      List<CellPlan> plans, String id, RunFolder folder, Redaction redaction, Running running) {
+      List<CellPlan> plans,
+      String id,
+      RunFolder folder,
+      Redaction redaction,
+      Running running,
+      Workbench.Options options) {
     MatrixFile file = plans.get(0).file();
     CellPlan.Additions added = plans.get(0).additions();
     RunRecord planned =
@@ -171,8 +178,12 @@ final class RunCommand implements Callable<Integer> {
             added.forced(),
             null,
             plans.stream().map(CellPlan::cell).toList());
-    try (Snapshot source = Running.source(file).get()) {
-      planned = redaction.record(planned.with(source.record()), RunRecord.class);
+    Map<String, String> digests = new HashMap<>();
+    try (var sources = new Sources(Running.source(options, running.events()))) {
+      planned =
+          redaction.record(
+              sources.takeAll(plans).map(planned::with).orElse(planned), RunRecord.class);
+      plans.forEach(plan -> digests.put(plan.cell().id(), sources.of(plan).record().digest()));
     }
     List<String> command =
         Stream.of(
@@ -185,6 +196,7 @@ final class RunCommand implements Callable<Integer> {
         new JobArray(
             new JobArray.Order(
                 planned,
+                digests,
                 slurm.split(plans, shards.times()),
                 command,
                 slurm.arguments(),

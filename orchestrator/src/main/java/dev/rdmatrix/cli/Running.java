@@ -2,9 +2,9 @@ package dev.rdmatrix.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.rdmatrix.config.MatrixFile;
-import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.config.Privacy;
 import dev.rdmatrix.matrix.Word;
+import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.CellLogs;
 import dev.rdmatrix.report.JUnitReport;
@@ -17,13 +17,18 @@ import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Secrets;
+import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Run;
+import dev.rdmatrix.run.SourceRequest;
 import dev.rdmatrix.run.Workbench;
+import dev.rdmatrix.source.Downloads;
+import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Snapshot;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -59,14 +64,25 @@ record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optio
     return record;
   }
 
-  static Redaction redaction(MatrixFile file, Caller caller, Consumer<Warning> warnings) {
-    return Redaction.of(
-        file.privacy().redact(),
-        Secrets.of(file.privacy().secrets(), caller.environment(), warnings));
+  static Redaction redaction(CellPlan plan, Caller caller, Consumer<Warning> warnings) {
+    Privacy privacy = plan.file().privacy();
+    Secrets secrets = Secrets.of(privacy.secrets(), caller.environment(), warnings);
+    plan.additions()
+        .given()
+        .forEach(
+            (name, value) -> {
+              if (!secrets.hide(value).equals(value)) {
+                throw Problem.usage(
+                        "the value of --env " + name + " holds a secret, and would be recorded")
+                    .withHint("make " + name + " a secret too, or put it together in the step");
+              }
+            });
+    return Redaction.of(privacy.redact(), secrets);
   }
 
-  static Supplier<Snapshot> source(MatrixFile file) {
-    return () -> Snapshot.take(file.source(), file.git(), Layout.SOURCE, Layout.USER);
+  static Function<SourceRequest, Snapshot> source(Workbench.Options options, Events events) {
+    var downloads = new Downloads(options.cache(), Proxies.from(options.environment()), events);
+    return request -> request.take(downloads, options.pull());
   }
 
   static String commandLine(Caller caller, String command, List<List<String>> words) {

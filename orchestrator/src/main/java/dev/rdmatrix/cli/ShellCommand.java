@@ -116,7 +116,7 @@ final class ShellCommand implements Callable<Integer> {
     DeviceChoice.Wishes wishes = devices.wishes(engine.network());
     String id = RunFolder.newRunId();
     var folder = new RunFolder(caller.cache().resolve(Cleaner.BUILD_LOGS).resolve("shell-" + id));
-    Redaction redaction = Running.redaction(file, caller, events::warn);
+    Redaction redaction = Running.redaction(plans.get(0), caller, events::warn);
     caller.terminal().hide(redaction::text);
     var run =
         new Run(
@@ -127,7 +127,7 @@ final class ShellCommand implements Callable<Integer> {
                 Optional.empty(),
                 folder,
                 wishes,
-                Running.source(file),
+                Running.source(options, events),
                 redaction,
                 new Run.Extras(
                     false,

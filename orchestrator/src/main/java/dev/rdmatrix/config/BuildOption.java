@@ -4,11 +4,22 @@ import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.matrix.Truth;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Problem;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** A part of the project that can be on, off, or on wherever its needs are met. */
+/**
+ * A part of the project that can be on, off, or on wherever its needs are met. Its flags are listed
+ * by the variable that gets them.
+ */
 public record BuildOption(
-    String name, Setting byDefault, AnyOf needs, String flagsWhenOn, String flagsWhenOff) {
+    String name,
+    Setting byDefault,
+    AnyOf needs,
+    Map<String, List<Template>> flagsWhenOn,
+    Map<String, List<Template>> flagsWhenOff) {
   /** What the user asks of an option. */
   public enum Setting {
     ON,
@@ -49,14 +60,32 @@ public record BuildOption(
         flags(fields, "off"));
   }
 
-  private static String flags(Fields fields, String key) {
-    return String.join(
-        " ",
-        fields.parseEach(
-            key,
-            text -> {
-              Variables.checkText("this flag", text);
-              return text;
-            }));
+  /** An object has flags for several commands, such as two configure scripts. */
+  private static Map<String, List<Template>> flags(Fields fields, String key) {
+    if (fields.get(key).filter(Node.Members.class::isInstance).isEmpty()) {
+      return Map.of(Variables.OPTION_FLAGS, fields.templates(key));
+    }
+    Map<String, List<Template>> flags = new LinkedHashMap<>();
+    for (Node.Member group : fields.entries(key)) {
+      if (!group.key().matches("[A-Z][A-Z0-9_]*")) {
+        throw Problem.usage("\"" + group.key() + "\" cannot name a group of flags")
+            .withHint("use capitals: TESTS gives OPTION_FLAGS_TESTS")
+            .at(group.place());
+      }
+      flags.put(
+          Variables.OPTION_FLAGS + "_" + group.key(),
+          group.value().list().stream().map(Template::read).toList());
+    }
+    return flags;
+  }
+
+  /** Those that get flags of this option, on or off. */
+  public Stream<String> flagVariables() {
+    return Stream.concat(flagsWhenOn.keySet().stream(), flagsWhenOff.keySet().stream());
+  }
+
+  Stream<Template> templates() {
+    return Stream.concat(flagsWhenOn.values().stream(), flagsWhenOff.values().stream())
+        .flatMap(List::stream);
   }
 }

@@ -81,7 +81,7 @@ public record ImageSettings(
     return sums;
   }
 
-  private static String sum(String text) {
+  static String sum(String text) {
     String sum = text.strip().toLowerCase(Locale.ROOT);
     if (!sum.matches("[0-9a-f]{64}")) {
       throw Problem.usage("\"" + text + "\" is not a sha256")

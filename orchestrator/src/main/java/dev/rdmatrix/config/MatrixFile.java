@@ -26,7 +26,7 @@ public record MatrixFile(
     Path path,
     ByteBuffer bytes,
     String name,
-    Path source,
+    SourceSettings source,
     boolean git,
     PassEnv passEnv,
     Privacy privacy,

@@ -81,15 +81,18 @@ public final class MatrixFileReader {
     Map<String, AnyOf> sets = new LinkedHashMap<>();
     file.entries("sets").forEach(set -> sets.put(set.key(), Fields.selectors(set.value())));
 
-    Path source = file.parse("source", neighbours::source).orElseGet(() -> neighbours.source("."));
+    SourceSettings source =
+        SourceSettings.read(
+            file.get("source").orElse(new Node.Text(".", root.place())), neighbours);
     boolean git = file.flag("git", false);
-    if (git && !neighbours.isCheckout(source)) {
+    if (git && source.folder().filter(neighbours::isCheckout).isEmpty()) {
       file.refuse(
           "git",
-          "needs the source to be the root of a git checkout, and " + source + " has no .git",
+          "needs the source to be the root of a git checkout, and "
+              + source.folder().map(Path::toString).orElse(source.from().text())
+              + " has no .git",
           "point \"source\" at the root, and give steps a \"cwd\"");
     }
-
     var matrix =
         new MatrixFile(
             path,

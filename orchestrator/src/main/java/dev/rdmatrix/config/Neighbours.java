@@ -1,16 +1,17 @@
 package dev.rdmatrix.config;
 
-import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /** What a matrix file names outside itself, and that is looked at as soon as it is read. */
 interface Neighbours {
-  Path source(String text);
+  /** Empty when it is a file. */
+  Optional<Path> folder(String text);
 
   boolean isCheckout(Path source);
 
@@ -26,16 +27,18 @@ interface Neighbours {
     }
 
     @Override
-    public Path source(String text) {
-      Variables.checkText("\"source\"", text);
+    public Optional<Path> folder(String text) {
       Path source = folder.resolve(text).normalize();
+      if (Files.isRegularFile(source)) {
+        return Optional.empty();
+      }
       if (!Files.isDirectory(source)) {
-        throw Problem.usage("the source " + source + " is not a folder")
+        throw Problem.usage("the source " + source + " is not a folder or a tarball")
             .withHint("\"source\" is relative to the matrix file");
       }
       try {
         // git, too, goes by where a folder really is.
-        return source.toRealPath();
+        return Optional.of(source.toRealPath());
       } catch (IOException e) {
         throw Problem.io("read " + source, e);
       }
@@ -59,9 +62,8 @@ interface Neighbours {
 
   record Recorded(String project, String seccomp) implements Neighbours {
     @Override
-    public Path source(String text) {
-      Variables.checkText("\"source\"", text);
-      return Path.of(text);
+    public Optional<Path> folder(String text) {
+      return Optional.of(Path.of(text));
     }
 
     @Override

@@ -1,10 +1,15 @@
 package dev.rdmatrix.config;
 
+import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.problem.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,13 +18,13 @@ import java.util.stream.Stream;
  *
  * @param paths globs; with none, the step's output is read
  * @param pattern for a summary, the user's own, whose groups are a name and its value
- * @param require for a summary, the values that each name must have, or its list must hold
  */
 public record ResultRules(
-    Kind format,
-    List<Template> paths,
-    Optional<Pattern> pattern,
-    Map<String, List<Template>> require) {
+    Kind format, List<Template> paths, Optional<Pattern> pattern, List<Requirement> require) {
+
+  /** Where the condition holds, the row must have these values, or its list must hold them. */
+  public record Requirement(AnyOf condition, Template row, List<Template> values) {}
+
   /** The formats that can be read. */
   public enum Kind {
     JUNIT,
@@ -47,33 +52,57 @@ public record ResultRules(
       List.of("pattern", "require")
           .forEach(key -> fields.refuse(key, "is for the format \"summary\"", "take it out"));
     }
-    Map<String, List<Template>> required = new LinkedHashMap<>();
-    for (Node.Member member : fields.entries("require")) {
-      if (member.value().list().isEmpty()) {
-        throw member
-            .value()
-            .problem("this requires nothing of " + member.key())
-            .withHint("give a value");
-      }
-      required.put(member.key(), member.value().list().stream().map(Template::read).toList());
-    }
     return new ResultRules(
         format,
         fields.sourcePaths("path"),
         fields.parse("pattern", ResultRules::pattern),
-        required);
+        fields.list("require").stream().flatMap(ResultRules::requirements).toList());
   }
 
-  public Map<String, List<String>> required(Map<String, String> variables) {
+  private static Stream<Requirement> requirements(Node node) {
+    Map<String, Node> members = new HashMap<>();
+    node.entries().forEach(member -> members.put(member.key(), member.value()));
+    AnyOf condition = new Fields(members).condition("if").orElse(AnyOf.ALWAYS);
+    if (members.keySet().equals(Set.of("if"))) {
+      throw node.problem("this requires nothing")
+          .withHint("name a row and its value beside \"if\"");
+    }
+    return node.entries().stream()
+        .filter(member -> !member.key().equals("if"))
+        .map(
+            member -> {
+              if (member.value().list().isEmpty()) {
+                throw member
+                    .value()
+                    .problem("this requires nothing of " + member.key())
+                    .withHint("give a value");
+              }
+              return new Requirement(
+                  condition,
+                  new Template(member.key(), member.place()),
+                  member.value().list().stream().map(Template::read).toList());
+            });
+  }
+
+  public Map<String, List<String>> required(Predicate<AnyOf> holds, Map<String, String> variables) {
     Map<String, List<String>> filled = new LinkedHashMap<>();
-    require.forEach(
-        (name, values) ->
-            filled.put(name, values.stream().map(value -> value.fill(variables)).toList()));
+    require.stream()
+        .filter(wanted -> holds.test(wanted.condition))
+        .forEach(
+            wanted ->
+                wanted.values.forEach(
+                    value ->
+                        filled
+                            .computeIfAbsent(wanted.row.fill(variables), row -> new ArrayList<>())
+                            .add(value.fill(variables))));
     return filled;
   }
 
   Stream<Template> templates() {
-    return Stream.concat(paths.stream(), require.values().stream().flatMap(List::stream));
+    return Stream.concat(
+        paths.stream(),
+        require.stream()
+            .flatMap(wanted -> Stream.concat(Stream.of(wanted.row), wanted.values.stream())));
   }
 
   private static Pattern pattern(String text) {

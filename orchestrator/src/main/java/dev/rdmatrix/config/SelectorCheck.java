@@ -82,6 +82,7 @@ final class SelectorCheck {
         .filter(Step::wantsDevice)
         .flatMap(Step::conditions)
         .forEach(check::condition);
+    settings.options().stream().flatMap(BuildOption::templates).forEach(check::features);
     file.steps().stream().flatMap(Step::templates).forEach(check::features);
   }
 

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 /**
  * One step, as every cell runs it.
  *
+ * @param ssh whether its {@code ssh} runs commands in the cell itself
  * @param lock steps with the same one never overlap on an engine
  * @param exclusive whether the run's other cells wait while it runs
  */
@@ -24,6 +25,7 @@ public record Step(
     Optional<Template> cwd,
     Map<String, Template> env,
     Rdma rdma,
+    boolean ssh,
     Optional<String> lock,
     boolean exclusive,
     Checks checks,
@@ -89,6 +91,7 @@ public record Step(
         Optional.empty(),
         Map.of(),
         Rdma.OPTIONAL,
+        false,
         Optional.empty(),
         false,
         new Checks(List.of(), List.of(), Optional.empty(), List.of()),
@@ -101,8 +104,13 @@ public record Step(
   }
 
   Stream<AnyOf> conditions() {
-    return Stream.concat(
-        Stream.of(condition), checks.knownFailures.stream().map(KnownFailure::condition));
+    return Stream.of(
+            Stream.of(condition),
+            checks.knownFailures.stream().map(KnownFailure::condition),
+            checks.results.stream()
+                .flatMap(rules -> rules.require().stream())
+                .map(ResultRules.Requirement::condition))
+        .flatMap(conditions -> conditions);
   }
 
   /** Every name and path in it that is filled from variables. */

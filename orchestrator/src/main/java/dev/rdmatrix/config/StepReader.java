@@ -65,6 +65,7 @@ final class StepReader {
             .get("rdma")
             .map(rdma -> rdma.choice("\"rdma\"", List.of(Step.Rdma.OPTIONAL, Step.Rdma.REQUIRED)))
             .orElse(Step.Rdma.UNNEEDED),
+        fields.flag("ssh", false),
         fields.parse("lock", StepReader::lockName),
         fields.flag("exclusive", false),
         checks(fields),

@@ -4,9 +4,15 @@ import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Place;
 import dev.rdmatrix.problem.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -66,6 +72,36 @@ public record Template(String text, Place place) {
                   name, variables.keySet(), "give it a default in \"env\"; the cell has"));
     }
     return value;
+  }
+
+  /** The real path of what this names, from the matrix file's folder. */
+  public Path existing(
+      Path folder, Map<String, String> variables, Predicate<Path> test, String kind) {
+    Path path = folder.resolve(fill(variables)).normalize();
+    if (!test.test(path)) {
+      throw problem("there is no " + kind + " " + path)
+          .withHint("paths are relative to the matrix file");
+    }
+    try {
+      return path.toRealPath();
+    } catch (IOException e) {
+      throw Problem.io("read " + path, e);
+    }
+  }
+
+  /** Files and folders that keep their relative paths elsewhere, by those paths. */
+  public static Map<String, Path> filesBelow(
+      Path folder, List<Template> names, Map<String, String> variables) {
+    Map<String, Path> files = new TreeMap<>();
+    for (Template file : names) {
+      Path name = Path.of(file.fill(variables)).normalize();
+      if (name.isAbsolute() || name.startsWith("..")) {
+        throw file.problem(name + " is not below the matrix file's folder")
+            .withHint("scripts find these files by the same relative paths");
+      }
+      files.put(name.toString(), file.existing(folder, variables, Files::exists, "file or folder"));
+    }
+    return files;
   }
 
   public Problem problem(String cause) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cell's features and options, decided from what its image was found to have. */
@@ -55,14 +56,22 @@ public final class Configuration {
     variables = new LinkedHashMap<>(given);
     variables.put(Variables.RDMA_CORE_VER, rdmaCore.version());
     findings.forEach(this::addFeature);
-    List<String> flags = new ArrayList<>();
+    variables.put(Variables.OPTION_FLAGS, "");
+    settings.options().stream()
+        .flatMap(BuildOption::flagVariables)
+        .forEach(name -> variables.put(name, ""));
     for (BuildOption option : settings.options()) {
-      flags.add(
-          decide(option, forced.get(option.name())) ? option.flagsWhenOn() : option.flagsWhenOff());
+      (decide(option, forced.get(option.name())) ? option.flagsWhenOn() : option.flagsWhenOff())
+          .forEach(
+              (name, flags) ->
+                  variables.put(
+                      name,
+                      Stream.concat(
+                              Stream.of(variables.get(name)),
+                              flags.stream().map(flag -> flag.fill(variables)))
+                          .filter(flag -> !flag.isEmpty())
+                          .collect(joining(" "))));
     }
-    variables.put(
-        Variables.OPTION_FLAGS,
-        flags.stream().filter(flag -> !flag.isEmpty()).collect(joining(" ")));
     settings.expectations().forEach(this::check);
   }
 

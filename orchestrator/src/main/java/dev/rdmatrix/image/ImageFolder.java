@@ -3,6 +3,7 @@ package dev.rdmatrix.image;
 import static java.util.Map.entry;
 
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Sha256;
@@ -60,6 +61,7 @@ record ImageFolder(Path path) {
    */
   Entry write(String name, InputStream tar) {
     try (var scratch = new Scratch()) {
+      RunFolder.hideIfNew(path);
       Files.createDirectories(path.resolve("blobs"));
       List<String> sums = new ArrayList<>();
       for (Tree part : SavedImage.parts(tar, scratch)) {

@@ -3,6 +3,7 @@ package dev.rdmatrix.image;
 import dev.rdmatrix.matrix.Distro;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Tree;
+import dev.rdmatrix.source.Upstream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ public record ImageRequest(
       String base,
       Optional<ClaimedDistro> distro,
       boolean install,
-      Optional<RdmaCoreSource> rdmaCore,
+      Optional<Upstream> rdmaCore,
       List<String> debPackages,
       List<String> rpmPackages)
       implements Recipe {}

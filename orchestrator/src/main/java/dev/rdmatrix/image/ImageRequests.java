@@ -11,9 +11,8 @@ import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.matrix.Version;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
-import java.io.IOException;
+import dev.rdmatrix.source.Upstream;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,15 +63,7 @@ public final class ImageRequests {
   }
 
   private ImageRequest.SetupLayer setupLayer(Setup setup, Cell cell) {
-    Map<String, Path> files = new TreeMap<>();
-    for (Template file : setup.files()) {
-      Path name = Path.of(file.fill(cell.variables())).normalize();
-      if (name.isAbsolute() || name.startsWith("..")) {
-        throw file.problem(name + " is not below the matrix file's folder")
-            .withHint("the command finds its files by these same relative paths");
-      }
-      files.put(name.toString(), existing(file, cell, Files::exists, "file or folder"));
-    }
+    Map<String, Path> files = Template.filesBelow(folder, setup.files(), cell.variables());
     Map<String, String> variables = new TreeMap<>(cell.variables());
     variables.keySet().retainAll(setup.vars().stream().map(Template::text).toList());
     return new ImageRequest.SetupLayer(
@@ -143,17 +134,16 @@ public final class ImageRequests {
     return List.copyOf(names);
   }
 
-  private RdmaCoreSource rdmaCore(String version, Cell cell, ImageSettings settings) {
+  private Upstream rdmaCore(String version, Cell cell, ImageSettings settings) {
     Map<String, String> sums = settings.rdmaCoreSums();
     Optional<String> sum =
         Optional.ofNullable(sums.getOrDefault(version, sums.get(ImageSettings.ANY_RELEASE)));
-    RdmaCoreSource source =
+    Upstream source =
         settings
             .rdmaCoreSource()
-            .map(template -> ownSource(template, cell, sum))
+            .map(template -> Upstream.of(template, cell.variables(), sum, folder))
             .orElseGet(() -> upstream(version, sum));
-    boolean unchecked =
-        source instanceof RdmaCoreSource.Url url ? url.sha256().isEmpty() : sum.isEmpty();
+    boolean unchecked = source instanceof Upstream.Url url ? url.sha256().isEmpty() : sum.isEmpty();
     if (unchecked && !sums.isEmpty()) {
       warnings.accept(
           new Warning(
@@ -165,7 +155,7 @@ public final class ImageRequests {
     return source;
   }
 
-  private static RdmaCoreSource upstream(String version, Optional<String> sum) {
+  private static Upstream upstream(String version, Optional<String> sum) {
     if (!version.matches("\\d+\\.\\d+")
         || Version.compare(version, OLDEST_RELEASE).orElseThrow() < 0) {
       throw Problem.usage(
@@ -179,7 +169,7 @@ public final class ImageRequests {
                   + Variables.DEFAULT_RDMA_CORE
                   + ", or say where it is with image.rdma_core.source");
     }
-    return new RdmaCoreSource.Url(
+    return new Upstream.Url(
         URI.create(UPSTREAM.formatted(version)),
         sum.or(
             () ->
@@ -187,49 +177,7 @@ public final class ImageRequests {
                     .filter(builtIn -> version.equals(Variables.DEFAULT_RDMA_CORE))));
   }
 
-  private RdmaCoreSource ownSource(Template source, Cell cell, Optional<String> sum) {
-    String text = source.fill(cell.variables());
-    if (text.matches("(?s)\\w+://.*")) {
-      return new RdmaCoreSource.Url(url(source, text), sum);
-    }
-    Path path = existing(source, cell, Files::exists, "file or folder");
-    if (!Files.isDirectory(path)) {
-      return new RdmaCoreSource.Tarball(path, sum);
-    }
-    if (sum.isPresent()) {
-      throw source
-          .problem(path + " is a folder, which has no sha256")
-          .withHint("take \"sha256\" out, or name a tarball");
-    }
-    return new RdmaCoreSource.Folder(path);
-  }
-
-  private static URI url(Template source, String text) {
-    Problem wrong =
-        source
-            .problem("\"" + text + "\" is not an http or https URL")
-            .withHint("for a local file, give its path");
-    try {
-      var url = new URI(text);
-      if (!url.getScheme().matches("https?") || url.getHost() == null) {
-        throw wrong;
-      }
-      return url;
-    } catch (URISyntaxException e) {
-      throw wrong;
-    }
-  }
-
   private Path existing(Template name, Cell cell, Predicate<Path> test, String kind) {
-    Path path = folder.resolve(name.fill(cell.variables())).normalize();
-    if (!test.test(path)) {
-      throw name.problem("there is no " + kind + " " + path)
-          .withHint("paths are relative to the matrix file");
-    }
-    try {
-      return path.toRealPath();
-    } catch (IOException e) {
-      throw Problem.io("read " + path, e);
-    }
+    return name.existing(folder, cell.variables(), test, kind);
   }
 }

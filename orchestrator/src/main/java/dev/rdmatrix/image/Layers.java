@@ -10,8 +10,8 @@ import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Sha256;
 import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.source.Tree;
+import dev.rdmatrix.source.Upstream;
 import dev.rdmatrix.tasks.Once;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Layers {
   private static final String OWN_DOCKERFILE = ".rdmatrix.Dockerfile";
 
   private final Recipes recipes = new Recipes();
-  private final Once<RdmaCoreSource, Layer> sources = new Once<>();
+  private final Once<Upstream, Layer> sources = new Once<>();
   private final Downloads downloads;
   private final boolean refresh;
 
@@ -115,17 +115,7 @@ final class Layers {
             .context("setup")
             .add("setup/script", setup.script().getBytes(UTF_8), 0644)
             .add("setup/variables", variables.getBytes(UTF_8), 0644);
-    setup
-        .files()
-        .forEach(
-            (name, path) -> {
-              if (Files.isDirectory(path)) {
-                context.add(
-                    "setup/files/" + (name.isEmpty() ? "" : name + "/"), Snapshot.files(path));
-              } else {
-                context.add("setup/files/" + name, path);
-              }
-            });
+    context.add("setup/files/", Snapshot.files(setup.files()));
     return layer("setup", "the setup `" + setup.title() + "`", DOCKERFILE, Map.of(), context);
   }
 
@@ -154,10 +144,10 @@ final class Layers {
     return packed;
   }
 
-  private Layer rdmaCore(RdmaCoreSource source) {
+  private Layer rdmaCore(Upstream source) {
     String kind = "rdma-core-source";
     String title = "rdma-core from source";
-    if (source instanceof RdmaCoreSource.Folder folder) {
+    if (source instanceof Upstream.Folder folder) {
       return layer(
           kind,
           title,
@@ -167,16 +157,15 @@ final class Layers {
     }
     Supplier<Path> tarball;
     String sum;
-    if (source instanceof RdmaCoreSource.Url url) {
+    if (source instanceof Upstream.Url url) {
       // With a sum, an image that exists needs no download at all.
       sum =
           url.sha256()
               .orElseGet(() -> Sha256.of(downloads.fetch(url.url(), url.sha256(), refresh)));
       tarball = () -> downloads.fetch(url.url(), url.sha256(), false);
     } else {
-      var local = (RdmaCoreSource.Tarball) source;
-      sum = Sha256.of(local.file());
-      local.sha256().ifPresent(wanted -> Downloads.checkSum(local.file().toString(), wanted, sum));
+      var local = (Upstream.Tarball) source;
+      sum = local.checkedSum();
       tarball = local::file;
     }
     return new Layer(

@@ -15,6 +15,9 @@ public final class Layout {
   public static final String HOME = "/home/rdmatrix";
   public static final String SOURCE = HOME + "/src";
 
+  /** Holds an ssh that reaches only the cell itself. */
+  public static final String SSH_FOLDER = "/opt/rdmatrix/cell/local-ssh";
+
   private Layout() {}
 
   public static String program(String name) {

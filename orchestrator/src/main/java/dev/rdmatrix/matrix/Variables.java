@@ -70,6 +70,7 @@ public final class Variables {
   private static boolean isSupplied(String name) {
     return SUPPLIED.contains(name)
         || name.startsWith(FEATURE_PREFIX)
+        || name.startsWith(OPTION_FLAGS + "_")
         || name.startsWith("RDMATRIX_");
   }
 

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param headline one line of plain text
  * @param step the culprit; absent when no step is to blame, as for a broken image
  * @param errors the first distinct errors in the step's logs, or else in the image's
+ * @param lacking a sentence on the feature that the first error's symbol belongs to, if the cell
+ *     lacks that
  * @param tests the step's failed tests
  * @param signal such as SIGSEGV
  * @param backtrace with its heading; empty when the log has none
@@ -29,6 +31,7 @@ public record Cause(
     String headline,
     @Nullable StepRecord step,
     List<Diagnostic> errors,
+    @Nullable String lacking,
     List<TestRecord> tests,
     @Nullable String signal,
     List<String> backtrace,
@@ -60,6 +63,7 @@ public record Cause(
             LogTail.cut(Lines.plain(headline(cell, step, errors, tests))),
             step,
             errors,
+            errors.isEmpty() ? null : lacking(cell, errors.get(0)),
             tests,
             step == null ? null : signal(step),
             logs.stream()
@@ -69,6 +73,31 @@ public record Cause(
                 .findFirst()
                 .orElse(List.of()),
             logs.isEmpty() ? List.of() : files.tail(logs.get(0))));
+  }
+
+  private static @Nullable String lacking(CellRecord cell, Diagnostic error) {
+    List<String> words =
+        List.of(error.message().replaceFirst("did you mean.*", "").split("\\W+", -1));
+    return Stream.ofNullable(cell.reasons())
+        .flatMap(reasons -> reasons.entrySet().stream())
+        .filter(
+            reason ->
+                cell.features() != null
+                    && cell.features().containsKey(reason.getKey())
+                    && reason.getValue().contains(" lacks "))
+        .flatMap(
+            reason ->
+                Stream.of(reason.getValue().replaceFirst(".* lacks ", "").split("[,;] ", -1))
+                    .filter(words::contains)
+                    .map(
+                        symbol ->
+                            Lines.plain(
+                                symbol
+                                    + " belongs to the feature "
+                                    + reason.getKey()
+                                    + ", which this cell lacks")))
+        .findFirst()
+        .orElse(null);
   }
 
   static List<TestRecord> failedTests(StepRecord step) {

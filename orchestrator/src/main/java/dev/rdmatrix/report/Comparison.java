@@ -105,7 +105,7 @@ public record Comparison(String baseline, List<Change> changes, List<BenchmarkCh
 
   private static Optional<String> difference(StepRecord step, StepRecord before) {
     Set<String> known = names(before, TestRecord.Result.FAILED);
-    List<String> failed = Cause.failedTests(step).stream().map(TestRecord::fullName).toList();
+    List<String> failed = Cause.failedTests(step).stream().map(TestRecord::lastingName).toList();
     List<String> fresh = failed.stream().filter(test -> !known.contains(test)).toList();
     if (!fresh.isEmpty()) {
       return Optional.of(
@@ -134,7 +134,7 @@ public record Comparison(String baseline, List<Change> changes, List<BenchmarkCh
       Set<String> passing =
           names(Common.step(cell, step.name()).orElseThrow(), TestRecord.Result.PASSED);
       for (TestRecord test : Cause.failedTests(step)) {
-        if (!passing.contains(test.fullName())) {
+        if (!passing.contains(test.lastingName())) {
           return new Change(
               id,
               Kind.NOT_COMPARABLE,
@@ -160,7 +160,7 @@ public record Comparison(String baseline, List<Change> changes, List<BenchmarkCh
   private static Set<String> names(StepRecord step, TestRecord.Result result) {
     return step.testsOrNone().stream()
         .filter(test -> test.status() == result)
-        .map(TestRecord::fullName)
+        .map(TestRecord::lastingName)
         .collect(Collectors.toSet());
   }
 

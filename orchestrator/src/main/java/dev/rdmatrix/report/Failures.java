@@ -75,6 +75,7 @@ final class Failures {
 
   /** A parallel build goes on long after its first error, and a backtrace has its point on top. */
   private void addWhatTailsMiss(Cause cause, CellRecord cell) {
+    addField("cause", cause.lacking());
     Set<String> shown = new HashSet<>(cause.tail());
     cell.culprit().map(StepRecord::server).ifPresent(side -> shown.addAll(files.tail(side.log())));
     if (!cause.errors().isEmpty() && !shown.containsAll(cause.errors().get(0).excerpt())) {

@@ -68,7 +68,7 @@ public final class ReproductionText {
           each ->
               each.testsOrNone().stream()
                   .filter(test -> test.status() == TestRecord.Result.PASSED)
-                  .map(TestRecord::fullName)
+                  .map(TestRecord::lastingName)
                   .forEach(unproven::remove));
       return unproven.isEmpty()
           ? "The failure did not come back: " + before + " passed."
@@ -101,7 +101,7 @@ public final class ReproductionText {
     return cell.culprit().stream()
         .flatMap(step -> step.testsOrNone().stream())
         .filter(test -> test.status() == TestRecord.Result.FAILED)
-        .map(TestRecord::fullName)
+        .map(TestRecord::lastingName)
         .collect(Collectors.toCollection(TreeSet::new));
   }
 }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param rerun the command that runs this cell again, for one that did not pass
  * @param started as an ISO 8601 instant
  * @param host the name of the engine's machine
+ * @param source present when cells choose their own; else the run has it
  * @param bundle the archive that {@code reproduce} takes
  * @param repeats every run of {@code --repeat}; the rest of the record is of the first worst one
  * @param earlier in a merged run, what became of this cell in the runs that no longer count
@@ -36,6 +37,7 @@ public record CellRecord(
     @Nullable String started,
     @Nullable Double seconds,
     @Nullable String host,
+    RunRecord.@Nullable Source source,
     @Nullable Image image,
     @Nullable Named distro,
     @Nullable Named compiler,
@@ -157,6 +159,7 @@ public record CellRecord(
     private final Map<String, String> vars;
     public @Nullable String started;
     public @Nullable String host;
+    public RunRecord.@Nullable Source source;
     public @Nullable Boolean allowed;
     public @Nullable Double seconds;
     public @Nullable Image image;
@@ -194,6 +197,7 @@ public record CellRecord(
       started = cell.started;
       seconds = cell.seconds;
       host = cell.host;
+      source = cell.source;
       image = cell.image;
       distro = cell.distro;
       compiler = cell.compiler;
@@ -224,6 +228,7 @@ public record CellRecord(
           started,
           seconds,
           host,
+          source,
           image,
           distro,
           compiler,

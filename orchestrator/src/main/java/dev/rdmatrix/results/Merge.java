@@ -48,6 +48,21 @@ public final class Merge {
     refuseDifferent("matrix files", run -> Optional.of(run.matrix()));
     refuseDifferent(
         "sources", run -> Optional.ofNullable(run.source()).map(RunRecord.Source::digest));
+    records()
+        .flatMap(run -> run.cells().stream())
+        .flatMap(cell -> Stream.ofNullable(cell.source()))
+        .flatMap(source -> Stream.ofNullable(source.from()))
+        .distinct()
+        .forEach(
+            place ->
+                refuseDifferent(
+                    "sources",
+                    run ->
+                        run.cells().stream()
+                            .flatMap(cell -> Stream.ofNullable(cell.source()))
+                            .filter(source -> place.equals(source.from()))
+                            .map(RunRecord.Source::digest)
+                            .findFirst()));
     expected.ifPresent(
         wanted ->
             runs.stream()
@@ -119,6 +134,14 @@ public final class Merge {
               "the runs differ in --env, --enable or --disable",
               "a cell that passed with other settings has not been mended"));
     }
+    cells.stream()
+        .filter(Merge::skippedWhatFailed)
+        .forEach(
+            cell ->
+                warnings.accept(
+                    new Warning(
+                        cell.id() + " skipped a step that failed in an earlier run",
+                        "the later run counts, but has not shown that step to pass")));
     Optional<RunRecord> last = records().reduce((earlier, later) -> later);
     boolean ended =
         cells.stream()
@@ -162,6 +185,20 @@ public final class Merge {
     }
     return ran.get(ran.size() - 1)
         .edited(copy -> copy.earlier = ran.size() == 1 ? null : ran.subList(0, ran.size() - 1));
+  }
+
+  private static boolean skippedWhatFailed(CellRecord cell) {
+    return !cell.status().isBad()
+        && Stream.ofNullable(cell.earlier())
+            .flatMap(List::stream)
+            .flatMap(old -> old.culprit().stream())
+            .anyMatch(
+                failed ->
+                    cell.stepsOrNone().stream()
+                        .anyMatch(
+                            step ->
+                                step.name().equals(failed.name())
+                                    && step.status() == Status.SKIPPED));
   }
 
   private static Instant start(CellRecord cell) {

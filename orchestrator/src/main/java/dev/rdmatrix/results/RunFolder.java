@@ -52,6 +52,17 @@ public record RunFolder(Path path) {
     }
   }
 
+  /**
+   * For other output of ours that may lie in a checkout. A folder that holds anything is the
+   * user's.
+   */
+  public static void hideIfNew(Path folder) throws IOException {
+    String[] content = Files.createDirectories(folder).toFile().list();
+    if (content != null && content.length == 0) {
+      Files.writeString(folder.resolve(IGNORE_FILE), IGNORE_ALL);
+    }
+  }
+
   /** The mark hides the folder from git, and from the snapshots that later runs take. */
   private static void markAsOutput(Path folder) {
     try {

@@ -4,6 +4,7 @@ import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.matrix.Cell;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +31,21 @@ public record RunRecord(
     List<CellRecord> cells) {
   public static final int VERSION = 1;
 
-  /** The snapshot that every cell got. The last two are absent outside a git checkout. */
-  public record Source(String digest, @Nullable String commit, @Nullable Boolean dirty) {}
+  /**
+   * A snapshot of the source. {@code commit} and {@code dirty} are absent outside a git checkout.
+   *
+   * @param from tells apart the sources of a run whose cells choose their own
+   */
+  public record Source(
+      String digest, @Nullable String commit, @Nullable Boolean dirty, @Nullable String from) {
+    public Source(String digest, @Nullable String commit, @Nullable Boolean dirty) {
+      this(digest, commit, dirty, null);
+    }
+
+    public Source from(String place) {
+      return new Source(digest, commit, dirty, place);
+    }
+  }
 
   /**
    * The part of a selection that a run was given.
@@ -75,6 +89,11 @@ public record RunRecord(
   public RunRecord with(Source snapshot) {
     return new RunRecord(
         version, run, name, matrix, complete, reason, snapshot, env, forced, shard, cover, cells);
+  }
+
+  /** Empty when the cell's was never taken. */
+  public Optional<Source> sourceOf(CellRecord cell) {
+    return Optional.ofNullable(cell.source() != null ? cell.source() : source);
   }
 
   public RunRecord withEnv(Map<String, String> values) {

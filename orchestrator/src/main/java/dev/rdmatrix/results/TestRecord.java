@@ -41,6 +41,11 @@ public record TestRecord(
     return suite == null ? name : suite + "." + name;
   }
 
+  /** For comparing with another run, which numbers its stand-ins by itself. */
+  public String lastingName() {
+    return fullName().replaceAll("\\[(redacted|host|address|gid|user|home)-\\d+\\]", "[$1]");
+  }
+
   public TestRecord known(String reason) {
     return new TestRecord(name, suite, Result.KNOWN, seconds, reason, output, server, client);
   }

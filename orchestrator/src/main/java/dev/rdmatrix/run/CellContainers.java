@@ -22,12 +22,10 @@ final class CellContainers {
 
   private final Session session;
   private final Optional<String> network;
-  private final Snapshot source;
 
-  CellContainers(Session session, Optional<String> network, Snapshot source) {
+  CellContainers(Session session, Optional<String> network) {
     this.session = session;
     this.network = network;
-    this.source = source;
   }
 
   Started start(CellPlan plan, String imageId, Access access) {
@@ -58,7 +56,7 @@ final class CellContainers {
         .withHint("run fewer cells at once, or `rdmatrix clean --containers`");
   }
 
-  void copySourceInto(Container container) {
+  static void copyInto(Container container, Snapshot source) {
     container.copyIn(source.tar().open(), "/");
     source.history().ifPresent(history -> container.copyIn(history.open(), "/"));
   }

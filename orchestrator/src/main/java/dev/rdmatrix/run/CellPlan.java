@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 public record CellPlan(
     Cell cell,
     Map<String, String> variables,
+    SourceRequest source,
     ImageRequest image,
     ContainerSettings container,
     List<ContainerSpec.Mount> mounts,
@@ -52,8 +53,15 @@ public record CellPlan(
     for (Cell cell : cells) {
       Overrides.Applied settings = file.overrides().of(cell);
       CellPlan plan =
-          of(file, cell, additions, requests.of(cell, settings.image()), settings.container());
-      warnOfUnchangedImage(cell, plan.variables, plan.image, warnings);
+          of(
+              file,
+              cell,
+              additions,
+              SourceRequest.of(file, cell),
+              requests.of(cell, settings.image()),
+              settings.container());
+      warnOfUnchanged("the image is made", plan.image.variableNames(), plan, warnings);
+      warnOfUnchanged("the source is chosen", file.source().variableNames(), plan, warnings);
       plans.add(plan);
     }
     return plans;
@@ -63,6 +71,7 @@ public record CellPlan(
       MatrixFile file,
       Cell cell,
       Additions additions,
+      SourceRequest source,
       ImageRequest image,
       ContainerSettings container) {
     Map<String, String> variables = new LinkedHashMap<>(cell.variables());
@@ -74,6 +83,7 @@ public record CellPlan(
     return new CellPlan(
         cell,
         variables,
+        source,
         image,
         container,
         Mounts.of(container.mounts(), variables),
@@ -81,17 +91,16 @@ public record CellPlan(
         additions);
   }
 
-  private static void warnOfUnchangedImage(
-      Cell cell, Map<String, String> variables, ImageRequest image, Consumer<Warning> warnings) {
-    image
-        .variableNames()
-        .filter(name -> !Objects.equals(variables.get(name), cell.variables().get(name)))
+  private static void warnOfUnchanged(
+      String what, Stream<String> names, CellPlan plan, Consumer<Warning> warnings) {
+    names
+        .filter(name -> !Objects.equals(plan.variables.get(name), plan.cell.variables().get(name)))
         .forEach(
             name ->
                 warnings.accept(
                     new Warning(
-                        "the steps see your " + name + ", but the image is made with the file's",
-                        "to change the image too, use --cell")));
+                        "the steps see your " + name + ", but " + what + " with the file's",
+                        "to change that too, use --cell")));
   }
 
   public List<Step> steps() {

@@ -18,6 +18,7 @@ import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.results.Stopwatch;
+import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Threads;
 import java.util.LinkedHashMap;
@@ -35,6 +36,7 @@ final class CellRun {
    */
   record Shared(
       Workbench bench,
+      Sources sources,
       CellContainers containers,
       DeviceChoice devices,
       Guests guests,
@@ -112,6 +114,10 @@ final class CellRun {
       announce();
       return refusal.get();
     }
+    Snapshot source = shared.sources.of(plan);
+    if (plan.file().source().varies()) {
+      record.source = source.record().from(plan.source().name());
+    }
     Access access = gate.beside(() -> shared.devices.choose(image.id(), plan.needsDevice()));
     record.rdma = access.record();
     announce();
@@ -136,7 +142,7 @@ final class CellRun {
       gate.beside(
           () -> {
             steps.bootGuestEarly();
-            shared.containers.copySourceInto(lease.container());
+            CellContainers.copyInto(lease.container(), source);
             return true;
           });
       device = access.facts(Optional.empty());

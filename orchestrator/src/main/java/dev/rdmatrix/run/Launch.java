@@ -32,6 +32,14 @@ record Launch(int user, String folder, Map<String, String> variables, Map<String
               variables.put(key, value);
               visible.put(key, value);
             });
+    if (step.ssh()) {
+      variables.put(
+          "PATH",
+          Layout.SSH_FOLDER
+              + ":"
+              + visible.getOrDefault(
+                  "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"));
+    }
     String folder =
         step.cwd()
             .map(cwd -> cwd.fill(visible))

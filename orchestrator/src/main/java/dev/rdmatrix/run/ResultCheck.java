@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.rdmatrix.config.KnownFailure;
 import dev.rdmatrix.config.ResultRules;
 import dev.rdmatrix.config.Template;
+import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.Outcome;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +36,14 @@ final class ResultCheck {
   private final Parsed parsed = new Parsed();
   private final ConfigureSummary summary;
 
-  /** {@code known} holds those whose condition holds in this cell. */
-  ResultCheck(ResultRules rules, List<KnownFailure> known, Map<String, String> variables) {
+  ResultCheck(
+      ResultRules rules,
+      Predicate<AnyOf> holds,
+      List<KnownFailure> known,
+      Map<String, String> variables) {
     this.rules = rules;
-    this.known = known;
-    required = rules.required(variables);
+    this.known = known.stream().filter(entry -> holds.test(entry.condition())).toList();
+    required = rules.required(holds, variables);
     summary = new ConfigureSummary(rules.pattern());
   }
 

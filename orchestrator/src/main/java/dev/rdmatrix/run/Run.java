@@ -43,7 +43,7 @@ public final class Run {
       Optional<RunRecord.Shard> shard,
       RunFolder folder,
       DeviceChoice.Wishes devices,
-      Supplier<Snapshot> source,
+      Function<SourceRequest, Snapshot> source,
       Redaction redaction,
       Extras extras) {
     MatrixFile file() {
@@ -90,8 +90,8 @@ public final class Run {
   /** A problem that keeps the whole run from going on is recorded, and then thrown. */
   public RunRecord execute(Supplier<Workbench> connect) {
     try (Workbench bench = connect.get();
-        Snapshot source = order.source().get()) {
-      runCells(bench, source);
+        var sources = new Sources(order.source())) {
+      runCells(bench, sources);
     } catch (RuntimeException e) {
       update(
           run ->
@@ -115,7 +115,8 @@ public final class Run {
     scheduler.stop(reason);
   }
 
-  private void runCells(Workbench bench, Snapshot source) {
+  private void runCells(Workbench bench, Sources sources) {
+    sources.takeAll(order.plans()).ifPresent(only -> update(run -> run.with(only)));
     int cellsAtOnce = bench.cellsAtOnce(order.plans(), order.devices().allowGuest());
     ImageStore images = bench.images(cellsAtOnce, order.folder().imageLogs());
     int cores = bench.engine().cpus();
@@ -123,20 +124,21 @@ public final class Run {
       var shared =
           new CellRun.Shared(
               bench,
-              new CellContainers(bench.session(), bench.network(), source),
+              sources,
+              new CellContainers(bench.session(), bench.network()),
               new DeviceChoice(order.devices(), new HostDevices(bench.session()), events::warn),
               guests,
               new Locks(bench.session(), events),
               order,
               events,
               () -> Math.max(1, cores / Math.min(cellsAtOnce, scheduler.unfinished())));
-      events.emit(new Event.RunStarted(update(run -> run.with(source.record())), cellsAtOnce));
+      events.emit(new Event.RunStarted(current(), cellsAtOnce));
       scheduler.run(
           order.plans(),
           cellsAtOnce,
           images::prepare,
           (plan, image) ->
-              finish(withBundle(Repeats.run(plan, image, shared), plan, image, source, images)));
+              finish(withBundle(Repeats.run(plan, image, shared), plan, image, sources, images)));
     } finally {
       if (order.redaction().hasPatterns()) {
         order
@@ -152,7 +154,7 @@ public final class Run {
       Repeats.Result result,
       CellPlan plan,
       Future<CellImage> image,
-      Snapshot source,
+      Sources sources,
       ImageStore images) {
     CellRecord cell = result.cell();
     try {
@@ -166,11 +168,11 @@ public final class Run {
                   plan,
                   current().withOnly(cell),
                   order.folder(),
-                  source,
+                  () -> sources.of(plan),
                   images,
                   made,
                   result.device(),
-                  order.devices().mode()))
+                  order.devices()))
           .map(file -> cell.edited(copy -> copy.bundle = order.folder().relative(file)))
           .orElse(cell);
     } catch (Problem | Cancelled e) {

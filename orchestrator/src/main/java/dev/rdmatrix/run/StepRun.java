@@ -2,8 +2,8 @@ package dev.rdmatrix.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rdmatrix.config.KnownFailure;
 import dev.rdmatrix.config.Step;
+import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.rdma.Guest;
@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** One attempt at a step: runs it, judges it, and keeps what it left. */
@@ -103,12 +104,12 @@ final class StepRun {
 
   private Outcome runAndJudge(Launch launch, boolean debug) {
     Step.Checks checks = step.checks();
-    List<KnownFailure> known =
-        checks.knownFailures().stream()
-            .filter(entry -> entry.condition().holds(site.cell(), launch.variables(), this::warn))
-            .toList();
+    Predicate<AnyOf> holds =
+        condition -> condition.holds(site.cell(), launch.variables(), this::warn);
     Optional<ResultCheck> results =
-        checks.results().map(rules -> new ResultCheck(rules, known, launch.visible()));
+        checks
+            .results()
+            .map(rules -> new ResultCheck(rules, holds, checks.knownFailures(), launch.visible()));
     Optional<ResultFiles> files =
         checks
             .results()

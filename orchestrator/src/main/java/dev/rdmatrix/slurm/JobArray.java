@@ -32,12 +32,14 @@ public final class JobArray {
   /**
    * What to submit.
    *
-   * @param planned with its source, and every cell as not run
+   * @param planned with every cell as not run
+   * @param sources the digest of each cell's, by its id
    * @param command an rdmatrix run, short of its cells and its folder
    * @param options for sbatch
    */
   public record Order(
       RunRecord planned,
+      Map<String, String> sources,
       List<List<Cell>> shards,
       List<String> command,
       List<String> options,
@@ -93,7 +95,7 @@ public final class JobArray {
     return record;
   }
 
-  private String submit() {
+  private Slurm.Job submit() {
     Path root = order.folder.path();
     try {
       Files.createDirectories(root.resolve("shards"));
@@ -108,15 +110,16 @@ public final class JobArray {
             "--array=1-" + order.shards.size(),
             "--no-requeue",
             "--output=" + root.toString().replace("%", "%%") + "/" + TaskScript.log("%a")));
-    String job = slurm.submit(options, TaskScript.of(order.command, order.shards, order.folder));
+    Slurm.Job job = slurm.submit(options, TaskScript.of(order.command, order.shards, order.folder));
     events.emit(new Event.RunStarted(record, order.shards.size()));
     events.emit(
-        new Event.Noted("Submitted Slurm job " + job + ", with " + order.shards.size() + " tasks"));
+        new Event.Noted(
+            "Submitted Slurm job " + job.id() + ", with " + order.shards.size() + " tasks"));
     return job;
   }
 
-  private void follow(String job) {
-    var results = new TaskResults(order.folder, order.planned, job);
+  private void follow(Slurm.Job job) {
+    var results = new TaskResults(order.folder, order.planned.matrix(), order.sources, job.id());
     var answered = new Stopwatch();
     Stopwatch cancelled = null;
     for (var clock = new Stopwatch(); done.size() < order.shards.size(); ) {
@@ -131,7 +134,7 @@ public final class JobArray {
         answered = new Stopwatch();
       } catch (Problem problem) {
         if (answered.elapsed().compareTo(OUTAGE) > 0) {
-          throw problem.withHint("the job may still run; `scancel " + job + "` ends it");
+          throw problem.withHint("the job may still run; `scancel " + job.id() + "` ends it");
         }
         events.warn(new Warning(String.valueOf(problem.getMessage()), "asking again"));
       }

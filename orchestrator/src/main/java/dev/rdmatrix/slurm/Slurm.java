@@ -41,8 +41,10 @@ public final class Slurm {
     this.environment = environment;
   }
 
-  /** Returns the job's id. */
-  String submit(List<String> options, String script) {
+  /** {@code cluster} holds the option that names it, where that is not this machine's. */
+  record Job(String id, List<String> cluster) {}
+
+  Job submit(List<String> options, String script) {
     Subprocess.Result answer =
         run(Stream.concat(Stream.of("sbatch", "--parsable"), options.stream()).toList(), script);
     // A site's wrapper may print lines of its own.
@@ -51,25 +53,29 @@ public final class Slurm {
         .lines()
         .filter(line -> answer.exitCode() == 0 && line.matches("\\d+(;\\S+)?"))
         .findFirst()
-        .map(line -> line.replaceFirst(";.*", ""))
+        .map(line -> line.split(";", 2))
+        .map(
+            parts ->
+                new Job(
+                    parts[0], parts.length == 1 ? List.of() : List.of("--clusters=" + parts[1])))
         .orElseThrow(
             () ->
                 failure("sbatch", answer).withHint("check each --slurm-arg against `man sbatch`"));
   }
 
   /** By index. Slurm forgets a task some minutes after its end. */
-  Map<Integer, Task> tasks(String job) {
+  Map<Integer, Task> tasks(Job job) {
     Subprocess.Result answer =
         run(
+            job,
             List.of(
                 "squeue",
                 "--noheader",
                 "--array",
                 "--all",
                 "--states=all",
-                "--jobs=" + job,
-                "--format=%K|%T|%R"),
-            "");
+                "--jobs=" + job.id,
+                "--format=%K|%T|%R"));
     if (answer.exitCode() != 0 && !answer.errors().contains("Invalid job id")) {
       throw failure("squeue", answer);
     }
@@ -83,15 +89,19 @@ public final class Slurm {
     return tasks;
   }
 
-  void cancel(String job) {
-    Subprocess.Result answer = run(List.of("scancel", job), "");
+  void cancel(Job job) {
+    Subprocess.Result answer = run(job, List.of("scancel", job.id));
     if (answer.exitCode() != 0) {
-      throw failure("scancel", answer).withHint("run `scancel " + job + "` yourself");
+      throw failure("scancel", answer).withHint("run `scancel " + job.id + "` yourself");
     }
   }
 
   private static Problem failure(String program, Subprocess.Result answer) {
     return Problem.machinery(program + " failed: " + (answer.errors() + answer.output()).strip());
+  }
+
+  private Subprocess.Result run(Job job, List<String> command) {
+    return run(Stream.concat(command.stream(), job.cluster.stream()).toList(), "");
   }
 
   private Subprocess.Result run(List<String> command, String input) {

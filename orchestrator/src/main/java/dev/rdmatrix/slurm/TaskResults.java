@@ -1,7 +1,5 @@
 package dev.rdmatrix.slurm;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
@@ -16,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What the tasks of a job array have recorded, with a cause for each cell that one left undone. */
-record TaskResults(RunFolder folder, RunRecord planned, String job) {
+record TaskResults(RunFolder folder, String matrix, Map<String, String> sources, String job) {
   Optional<RunRecord> read(int index) {
     try {
       return Optional.of(StoredRun.open(TaskScript.folder(folder, index)).within(folder));
@@ -77,8 +75,12 @@ record TaskResults(RunFolder folder, RunRecord planned, String job) {
   }
 
   private boolean ranWhatWasSubmitted(RunRecord run) {
-    return run.matrix().equals(planned.matrix())
-        && (run.source() == null
-            || run.source().digest().equals(requireNonNull(planned.source()).digest()));
+    return run.matrix().equals(matrix)
+        && run.cells().stream()
+            .allMatch(
+                cell ->
+                    run.sourceOf(cell)
+                        .map(source -> source.digest().equals(sources.get(cell.id())))
+                        .orElse(true));
   }
 }

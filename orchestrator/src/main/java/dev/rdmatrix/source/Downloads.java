@@ -156,7 +156,7 @@ public final class Downloads {
   }
 
   /** Without the parts that can hold a password or a token. */
-  private static String shown(URI url) {
+  public static String shown(URI url) {
     return url.toString().replaceFirst("//[^/]*@", "//").replaceFirst("\\?.*", "");
   }
 }

@@ -6,6 +6,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +18,15 @@ public record Snapshot(Packed tar, Optional<Packed> history, RunRecord.Source re
    * The tars are to be unpacked at /, since an engine refuses a link that leads out of the folder
    * that it unpacks into. {@code target} is where the files then land.
    */
-  public static Snapshot take(Path folder, boolean withHistory, String target, int owner) {
+  public static Snapshot take(
+      Path folder, Tree added, boolean withHistory, String target, int owner) {
     String prefix = target.substring(1) + "/";
     Optional<Git> git = Git.of(folder);
     String commit = git.flatMap(Git::commit).orElse(null);
     Boolean dirty = git.map(Git::dirty).orElse(null);
     Optional<Packed> history =
         git.filter(unused -> withHistory).map(checkout -> History.pack(checkout, prefix, owner));
-    Packed tar = Packed.of(files(folder), prefix, owner);
+    Packed tar = Packed.of(files(folder).add("", added), prefix, owner);
     return new Snapshot(
         tar, history, new RunRecord.Source("sha256:" + tar.digest(), commit, dirty));
   }
@@ -64,6 +66,20 @@ public record Snapshot(Packed tar, Optional<Packed> history, RunRecord.Source re
     return Git.of(folder)
         .map(Snapshot::checkout)
         .orElseGet(() -> new Tree().addAll(folder, path -> !path.endsWith(".git")));
+  }
+
+  /** Files and folders, by the names that they are to have. */
+  public static Tree files(Map<String, Path> named) {
+    var tree = new Tree();
+    named.forEach(
+        (name, path) -> {
+          if (Files.isDirectory(path)) {
+            tree.add(name.isEmpty() ? "" : name + "/", files(path));
+          } else {
+            tree.add(name, path);
+          }
+        });
+    return tree;
   }
 
   private static Tree checkout(Git git) {

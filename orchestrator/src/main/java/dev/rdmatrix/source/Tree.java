@@ -201,7 +201,10 @@ public final class Tree {
     }
   }
 
-  /** A sum of the names, modes, link targets and content. Times and owners are no part of it. */
+  /**
+   * A sum of the names, modes, link targets and content. Times and owners are no part of it, nor
+   * who else may write, which differs with the umask of a checkout.
+   */
   public String digest() {
     return pack(OutputStream.nullOutputStream(), "", 0);
   }
@@ -247,7 +250,7 @@ public final class Tree {
     TarArchiveEntry header = header(name, entry);
     header.setIds(owner, owner);
     sum.add(header.getName())
-        .add(Integer.toOctalString(header.getMode()))
+        .add(Integer.toOctalString(header.getMode() & (entry instanceof Link ? -1 : ~0022)))
         .add(header.getLinkName());
     header.setName(prefix + header.getName());
     try {

@@ -8,6 +8,7 @@ import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.results.StoredRun;
 import java.io.IOException;
@@ -97,7 +98,7 @@ class ReportCommandTest {
     assertThat(report(first, second, "-f", matrix, "--set", "two")).isZero();
     assertThat(report(first, "N=1,3", "-f", matrix)).isEqualTo(3);
     assertThat(report(Files.createDirectory(folder.resolve("empty")), "-f", matrix)).isEqualTo(3);
-    assertThat(report(folder.resolve("empty"))).isEqualTo(2);
+    assertThat(report(first, folder.resolve("empty"))).isEqualTo(2);
   }
 
   @Test
@@ -152,5 +153,21 @@ class ReportCommandTest {
     Files.writeString(results, Files.readString(results).replaceFirst(pattern, replacement));
     assertThat(report(results)).isEqualTo(2);
     assertThat(commands.said()).contains(cause);
+  }
+
+  @Test
+  void aLaterRunThatSkippedTheFailingStepIsPointedOut() throws IOException {
+    List<Path> runs = List.of(run("a", "1=failed"), run("a", "1=passed"));
+    for (Path run : runs) {
+      RunRecord record = StoredRun.open(run).record();
+      CellRecord cell = record.cells().get(0);
+      StepRecord step =
+          StepRecord.unstarted(
+              "upload", Outcome.of(cell.status().isBad() ? Status.FAILED : Status.SKIPPED, "why"));
+      StoredJson.write(
+          run.resolve("results.json"), record.with(cell.edited(copy -> copy.steps.add(step))));
+    }
+    assertThat(report(runs.toArray())).isZero();
+    assertThat(commands.said()).contains("skipped a step that failed in an earlier run");
   }
 }

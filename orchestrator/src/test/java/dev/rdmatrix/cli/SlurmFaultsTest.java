@@ -56,7 +56,7 @@ class SlurmFaultsTest {
     assertThat(
             run(
                 "echo \"$@\" >options; cat >script; echo '7;cluster'",
-                "echo >>calls; case $(wc -l <calls) in 1) echo '1|RUNNING|n1' ;; 2) echo timed out >&2; exit 1 ;; *) echo '1|NODE_FAIL|(NodeDown)' ;; esac"))
+                "echo \"$@\" >>calls; case $(wc -l <calls) in 1) echo '1|RUNNING|n1' ;; 2) echo timed out >&2; exit 1 ;; *) echo '1|NODE_FAIL|(NodeDown)' ;; esac"))
         .isEqualTo(3);
     assertThat(StoredRun.open(folder.resolve("out")).record().cells())
         .allMatch(cell -> cell.status() == Status.ERROR)
@@ -66,6 +66,8 @@ class SlurmFaultsTest {
             "Slurm's task 7_2 left the queue unfinished");
     assertThat(Files.readString(folder.resolve("options")))
         .contains("--partition=ib -v --array=1-2");
+    assertThat(Files.readAllLines(folder.resolve("calls")))
+        .allMatch(call -> call.contains("--jobs=7 ") && call.endsWith("--clusters=cluster"));
     assertThat(
             Shell.run(
                     folder,

@@ -60,7 +60,14 @@ class SchemaTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"../matrix.json", "src/test/resources/every-key.json"})
+  @ValueSource(
+      strings = {
+        "../matrix.json",
+        "../examples/libfabric/matrix.json",
+        "../examples/perftest/matrix.json",
+        "../examples/openmpi/matrix.json",
+        "src/test/resources/every-key.json"
+      })
   void bothAcceptWholeFiles(String file) throws IOException {
     new MatrixFileReader(warning -> {}).read(Path.of(file));
     assertThat(schemaAccepts(Path.of(file))).isTrue();

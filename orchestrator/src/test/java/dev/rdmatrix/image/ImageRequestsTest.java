@@ -8,6 +8,7 @@ import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.config.MatrixFileReader;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.source.Upstream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -62,7 +63,7 @@ class ImageRequestsTest {
                         .recipe())
                 .rdmaCore())
         .contains(
-            new RdmaCoreSource.Url(
+            new Upstream.Url(
                 URI.create(
                     "https://github.com/linux-rdma/rdma-core/releases/download/v45.0/rdma-core-45.0.tar.gz"),
                 Optional.of(sum)));

@@ -88,7 +88,7 @@ class BundleIT extends ProjectTest {
                 .formatted(project.folder));
     project.shell("git init -q; git add .; git commit -qm history");
     project.environment.putAll(Map.of("MINE", "mine", "TOKEN", "0123456789"));
-    Ran failed = project.run("--env", "LEVEL=info").exits(1);
+    Ran failed = project.run("--env", "LEVEL=info", "--network", "none").exits(1);
     String everything = "mine 10 info mounted fuse CapEff: 0000000000080000\nhistory\n";
     assertThat(failed.log(0)).isEqualTo(everything);
     project.steps("{'run': 'true'}");
@@ -101,7 +101,8 @@ class BundleIT extends ProjectTest {
             "--grant mounts",
             "--grant cap_add",
             "--grant devices",
-            "MINE, TOKEN");
+            "MINE, TOKEN",
+            "the run had --network none");
     assertThat(project.reproduce(failed.bundle(), "--exact").exits(3).stderr())
         .contains("--exact refuses");
     assertThat(
@@ -109,6 +110,8 @@ class BundleIT extends ProjectTest {
                 .reproduce(
                     failed.bundle(),
                     "--exact",
+                    "--network",
+                    "none",
                     "--grant",
                     "mounts,cap_add,devices",
                     "--pass-env",

@@ -60,6 +60,9 @@ class SecretsIT extends ProjectTest {
                 .formatted(TestEngine.folder(), ran.cells("/image/id").get(0)));
     assertThat(history).contains("install.sh").doesNotContain(tail);
     assertThat(project.run("--env", "TOKEN=x").exits(2).stderr()).contains("TOKEN is a secret");
+    assertThat(project.run("--env", "AUTH=Bearer " + secret).exits(2).stderr())
+        .contains("holds a secret")
+        .doesNotContain(tail);
   }
 
   @Test

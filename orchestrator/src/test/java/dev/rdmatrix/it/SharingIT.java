@@ -59,7 +59,7 @@ class SharingIT extends ProjectTest {
   @Test
   void aFolderServesAnEmptyEngineTooAndADamagedOneMeansABuild() {
     String mark = newMark();
-    String cache = scratch.resolve("images").toString();
+    String cache = project.folder.resolve("images").toString();
     String image =
         marked(project, mark, "").run("--image-cache", cache).exits(0).cells("/image/name").get(0);
     try (var engine = new SecondEngine()) {
@@ -68,6 +68,8 @@ class SharingIT extends ProjectTest {
               .run("--image-cache", cache)
               .exits(0);
       assertThat(loaded.built()).isEmpty();
+      assertThat(project.run().exits(0).results().path("source"))
+          .isEqualTo(loaded.results().path("source"));
       assertThat(loaded.log(0)).isEqualTo(mark + "\n");
     }
 

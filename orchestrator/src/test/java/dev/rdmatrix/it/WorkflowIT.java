@@ -63,12 +63,12 @@ class WorkflowIT extends ProjectTest {
     return project.shell(
         """
         rm -rf ../store/rdmatrix-cell-*
-        S=%s; export PATH=$S/bin:$PATH ACT_DISABLE_VERSION_CHECK=1 XDG_CONFIG_HOME=$S/config
+        S=%s; export PATH=$S/bin:$PATH NO_COLOR=1 ACT_DISABLE_VERSION_CHECK=1 XDG_CONFIG_HOME=$S/config
         unshare --net sh -c 'ip link set lo up; exec "$@"' - act push --platform ubuntu-24.04=-self-hosted --pull=false --no-cache-server \\
           --action-offline-mode --action-cache-path $S/act --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 \\
           --env STORE=$S/store --env LOSE=%s --local-repository YOUR_ORG/rdmatrix@main=$S/tool \\
           --local-repository actions/upload-artifact@v6=$S/actions/upload-artifact --local-repository actions/download-artifact@v7=$S/actions/download-artifact \\
-          --local-repository actions/cache@v5=$S/actions/cache --local-repository actions/setup-java@v5=$S/actions/setup-java 2>&1 | tee /tmp/act.log || true"""
+          --local-repository actions/cache@v5=$S/actions/cache --local-repository actions/setup-java@v5=$S/actions/setup-java 2>&1 || true"""
             .formatted(scratch, lose));
   }
 
@@ -102,11 +102,14 @@ class WorkflowIT extends ProjectTest {
     project.write(
         "a.c", "#include <infiniband/verbs.h>\nint main(void) { return IBV_QP_EX_WITH_FLUSH; }\n");
     String red = act("nothing");
-    assertThat(jobs(red))
-        .as(red)
-        .containsExactlyInAnyOrder(
-            "plan succeeded", "debian 12 failed", "debian 13 succeeded", "rdmatrix failed");
-    assertThat(red).contains("::error file=a.c,line=2", "Against the baseline", "new: debian-12");
+    // act gives all jobs of a matrix one result, so only the report tells of the other cell.
+    assertThat(jobs(red)).as(red).contains("plan succeeded", "debian 12 failed", "rdmatrix failed");
+    assertThat(red)
+        .contains(
+            "::error file=a.c,line=2",
+            "2 cells: 1 failed, 1 passed",
+            "Against the baseline",
+            "new: debian-12");
     assertThat(
             project
                 .reproduce(scratch + "/store/rdmatrix-cell-debian-12/bundles/debian-12.tar.gz")

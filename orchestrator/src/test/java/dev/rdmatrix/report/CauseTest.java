@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -85,6 +87,25 @@ class CauseTest {
         x.c:1:2: error: no
         """);
     assertThat(cause.errors().get(0).place()).isEqualTo(new Diagnostic.Place("x.c", false, 1, 2));
+  }
+
+  @Test
+  void anUndeclaredSymbolIsTracedToTheFeatureThatTheCellLacks() throws IOException {
+    CellRecord cell =
+        failedWith("a.c:1:2: error: 'CAPS_WRITE' undeclared; did you mean 'CAPS_READ'?\n")
+            .edited(
+                copy -> {
+                  copy.features = Map.of("read", false, "write", false);
+                  copy.reasons =
+                      new TreeMap<>(
+                          Map.of(
+                              "read",
+                              "efadv.h lacks CAPS_READ",
+                              "write",
+                              "efadv.h lacks other, CAPS_WRITE"));
+                });
+    assertThat(Summary.ofRun(run(cell), new RunFolder(folder), Optional.empty(), new Style(false)))
+        .contains("cause: CAPS_WRITE belongs to the feature write, which this cell lacks");
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.rdmatrix.results.TestRecord;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -60,5 +61,13 @@ class ReproductionTextTest {
   void onlyTheSameStepAndTestsAreTheSameFailure(String now, String said) {
     assertThat(ReproductionText.verdict(cell("a:PASSED; b:FAILED t:FAILED u:PASSED"), cell(now)))
         .startsWith(said);
+  }
+
+  @Test
+  void aStandInsNumberIsNoDifference() {
+    assertThat(
+            ReproductionText.verdict(
+                cell("a:FAILED [redacted-1]:FAILED"), cell("a:FAILED [redacted-2]:FAILED")))
+        .startsWith("The failure came back");
   }
 }

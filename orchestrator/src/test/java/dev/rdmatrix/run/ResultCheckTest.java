@@ -34,7 +34,10 @@ class ResultCheckTest {
       ResultRules.Kind format, String client, String server, Status status) throws IOException {
     var check =
         new ResultCheck(
-            new ResultRules(format, List.of(), Optional.empty(), Map.of()), List.of(), Map.of());
+            new ResultRules(format, List.of(), Optional.empty(), List.of()),
+            condition -> true,
+            List.of(),
+            Map.of());
     check.read(
         Map.of(
             "client",

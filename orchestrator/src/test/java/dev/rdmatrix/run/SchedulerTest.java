@@ -35,6 +35,7 @@ class SchedulerTest {
           new CellPlan(
               new Cell(cc + plans.size(), Map.of(), Map.of(), List.of()),
               Map.of(),
+              null,
               request,
               null,
               null,

@@ -51,6 +51,7 @@ class SupervisedTest {
             Optional.empty(),
             Map.of(),
             Step.Rdma.UNNEEDED,
+            false,
             Optional.empty(),
             false,
             null,

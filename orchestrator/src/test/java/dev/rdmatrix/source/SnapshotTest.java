@@ -51,7 +51,7 @@ class SnapshotTest {
             "moved",
             "new",
             "sp ace é");
-    try (Snapshot snapshot = Snapshot.take(folder.resolve("main"), false, "/src", 0)) {
+    try (Snapshot snapshot = Snapshot.take(folder.resolve("main"), new Tree(), false, "/src", 0)) {
       assertThat(snapshot.record().dirty()).isTrue();
       assertThat(snapshot.record().commit())
           .isEqualTo(Shell.run(folder, "git -C main rev-parse HEAD").strip());
@@ -109,5 +109,14 @@ class SnapshotTest {
                     (content, file) -> Files.copy(content, file) >= 0))
         .hasMessageContaining("leads outside");
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void theUmaskOfACheckoutIsNoPartOfItsDigest() {
+    Shell.run(
+        folder,
+        "for mask in 022 002; do (umask $mask; mkdir -p $mask/src; echo a >$mask/src/a); done");
+    assertThat(Snapshot.files(folder.resolve("002")).digest())
+        .isEqualTo(Snapshot.files(folder.resolve("022")).digest());
   }
 }

@@ -10,11 +10,13 @@ import dev.rdmatrix.report.Style;
 import dev.rdmatrix.results.CellRecord;
 import java.math.BigDecimal;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Each benchmark, plotted across the cells that ran it. */
@@ -33,6 +35,23 @@ final class BenchmarksView {
             .flatMap(cell -> Measured.in(cell).stream())
             .filter(one -> !one.rows().isEmpty())
             .collect(groupingBy(Measured::key, LinkedHashMap::new, toList()));
+    // perftest's server prints the very table that its client has sent it.
+    Set<List<?>> shown = new HashSet<>();
+    groups
+        .values()
+        .removeIf(
+            group ->
+                !shown.add(
+                    group.stream()
+                        .map(
+                            one ->
+                                List.of(
+                                    one.cell(),
+                                    one.key().step(),
+                                    one.key().columns(),
+                                    one.rows(),
+                                    one.marks()))
+                        .toList()));
     return groups.isEmpty()
         ? Optional.empty()
         : Optional.of(

@@ -27,7 +27,12 @@ record CauseView(RunFiles files, Allowance room) {
     boolean explained =
         !cause.errors().isEmpty() || !cause.tests().isEmpty() || !cause.backtrace().isEmpty();
     // In this order, so that the best evidence gets the room.
-    Html evidence = Html.all(tests(cause.tests()), errors(cause.errors()), crash(cause));
+    Html evidence =
+        Html.all(
+            tests(cause.tests()),
+            errors(cause.errors()),
+            cause.lacking() == null ? null : el("p", cause.lacking(), "."),
+            crash(cause));
     Html ends = step != null && step.server() != null ? sides(step) : room.excerpt(cause.tail());
     return Html.all(
         evidence,

@@ -37,7 +37,12 @@ record FailureCards(RunFiles files, Map<String, Cause> causes, Optional<Comparis
                     .thenComparing(CellRecord::status))
             .collect(
                 groupingBy(
-                    cell -> new Kind(Parts.label(cell), cause(cell).headline(), change(cell)),
+                    // Compilers count columns in different ways.
+                    cell ->
+                        new Kind(
+                            Parts.label(cell),
+                            cause(cell).headline().replaceFirst("(:\\d+):\\d+: ", "$1: "),
+                            change(cell)),
                     LinkedHashMap::new,
                     toList()));
     List<String> common = Common.of(cells);

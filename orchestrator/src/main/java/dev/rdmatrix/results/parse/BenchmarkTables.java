@@ -24,7 +24,7 @@ public final class BenchmarkTables {
   public record Layout(Pattern header, Pattern column, boolean ruled) {
     public static final Layout PERFTEST =
         new Layout(
-            Pattern.compile("\\s*#bytes\\s.*"),
+            Pattern.compile("\\s*#bytes\\b.*"),
             Pattern.compile("(#\\w+|[^\\s\\[]++(?: [^\\s\\[]++)*+)(?:\\[([^\\]]*)\\])?"),
             true);
     public static final Layout MERCURY =

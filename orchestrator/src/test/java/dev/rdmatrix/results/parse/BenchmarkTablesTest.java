@@ -3,13 +3,17 @@ package dev.rdmatrix.results.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rdmatrix.results.Benchmark;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * perftest itself is read in ResultsIT. Mercury's sample follows the format strings of its na_perf.
+ * The files are from perftest 25.01.0. Mercury's sample follows the format strings of its na_perf.
  */
 class BenchmarkTablesTest {
   private static final String RULE = "-".repeat(87) + "\n";
@@ -86,6 +90,25 @@ class BenchmarkTablesTest {
       Parsed parsed = read(cut);
       assertThat(parsed.flaws).containsExactly("a table in it is cut off");
       assertThat(parsed.benchmarks.get(0).rows()).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    perftest-bw.txt  | BW average/MiB/sec | 65536, 200, 41.89, 41.85, 0.000670
+    perftest-lat.txt | t_typical/usec     | 64, 200, 623.19, 4712.00, 3991.46, 3494.40, 921.57, 4692.65, 4712.00
+    """)
+  void realOutputIsReadHoweverUntidyAndNeverWhenCutOff(String name, String column, String row)
+      throws IOException {
+    String real = Files.readString(Path.of("src/test/resources/results", name));
+    assertThat(Samples.untidy().map(spoil -> shown(read(spoil.apply(real)))))
+        .allSatisfy(
+            table -> assertThat(table).contains(column).endsWith("[[" + row + "]] null []"));
+    for (int end = real.indexOf("#bytes") + 8; end < real.lastIndexOf("\n---"); end += 7) {
+      assertThat(read(real.substring(0, end)).flaws).as("cut at %d", end).isNotEmpty();
     }
   }
 }

@@ -1,0 +1,79 @@
+package dev.rdmatrix.config;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rdmatrix.problem.NearName;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A file's {@code source}, before a cell's variables are filled in.
+ *
+ * @param sums by the values of the variables in {@code from}; under {@link #ANY} for any values
+ * @param folder present when {@code from} is one folder for all cells
+ */
+public record SourceSettings(
+    Template from, Map<String, String> sums, List<Template> files, Optional<Path> folder) {
+  private static final String ANY = "";
+
+  static SourceSettings read(Node node, Neighbours neighbours) {
+    Fields fields =
+        node instanceof Node.Members ? Section.SOURCE.open(node) : new Fields(Map.of("from", node));
+    Template from =
+        fields
+            .template("from")
+            .orElseThrow(
+                () ->
+                    node.problem("\"source\" has no \"from\"")
+                        .withHint("name a folder, a tarball or a URL"));
+    Map<String, String> sums = new LinkedHashMap<>();
+    fields
+        .get("sha256")
+        .ifPresent(
+            given -> {
+              if (given instanceof Node.Members) {
+                given
+                    .entries()
+                    .forEach(
+                        member -> sums.put(member.key(), member.value().parse(ImageSettings::sum)));
+              } else {
+                sums.put(ANY, given.parse(ImageSettings::sum));
+              }
+            });
+    // With a sum it is a tarball, which only a run needs to be there.
+    boolean plain =
+        from.names().findAny().isEmpty() && !from.text().contains("://") && sums.isEmpty();
+    return new SourceSettings(
+        from,
+        sums,
+        fields.templates("files"),
+        plain
+            ? Node.at(from.place(), () -> neighbours.folder(from.fill(Map.of())))
+            : Optional.empty());
+  }
+
+  public Stream<String> variableNames() {
+    return Stream.concat(Stream.of(from), files.stream()).flatMap(Template::names).distinct();
+  }
+
+  /** Whether cells choose their own. */
+  public boolean varies() {
+    return variableNames().findAny().isPresent();
+  }
+
+  /** Whoever lists sums wants every source checked, so a missing one is a mistake. */
+  public Optional<String> sum(Map<String, String> variables) {
+    String key =
+        from.names().distinct().map(name -> variables.getOrDefault(name, "")).collect(joining(" "));
+    String sum = sums.getOrDefault(key, sums.get(ANY));
+    if (sum == null && !sums.isEmpty()) {
+      throw from.problem("\"sha256\" has no sum for \"" + key + "\"")
+          .withHint("add one; it has " + NearName.list(sums.keySet()));
+    }
+    return Optional.ofNullable(sum);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.rdmatrix.source;
+
+import dev.rdmatrix.config.Template;
+import dev.rdmatrix.problem.Problem;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where a project's code comes from. */
+public sealed interface Upstream {
+  record Url(URI url, Optional<String> sha256) implements Upstream {}
+
+  record Tarball(Path file, Optional<String> sha256) implements Upstream {
+    /** Its sum, which is the wanted one. */
+    public String checkedSum() {
+      String sum = Sha256.of(file);
+      sha256.ifPresent(wanted -> Downloads.checkSum(file.toString(), wanted, sum));
+      return sum;
+    }
+  }
+
+  record Folder(Path folder) implements Upstream {}
+
+  /** A path is relative to {@code folder}, and must exist. */
+  static Upstream of(
+      Template source, Map<String, String> variables, Optional<String> sum, Path folder) {
+    String text = source.fill(variables);
+    if (text.matches("(?s)\\w+://.*")) {
+      return new Url(url(source, text), sum);
+    }
+    Path path = source.existing(folder, variables, Files::exists, "file or folder");
+    if (!Files.isDirectory(path)) {
+      return new Tarball(path, sum);
+    }
+    if (sum.isPresent()) {
+      throw source
+          .problem(path + " is a folder, which has no sha256")
+          .withHint("take \"sha256\" out, or name a tarball");
+    }
+    return new Folder(path);
+  }
+
+  private static URI url(Template source, String text) {
+    Problem wrong =
+        source
+            .problem("\"" + text + "\" is not an http or https URL")
+            .withHint("for a local file, give its path");
+    try {
+      var url = new URI(text);
+      if (!url.getScheme().matches("https?") || url.getHost() == null) {
+        throw wrong;
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw wrong;
+    }
+  }
+}
