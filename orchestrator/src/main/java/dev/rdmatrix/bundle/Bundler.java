@@ -3,9 +3,7 @@ package dev.rdmatrix.bundle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rdmatrix.image.Blueprint;
-import dev.rdmatrix.image.ImageRequest;
 import dev.rdmatrix.image.Layer;
-import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
@@ -16,15 +14,7 @@ import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Evidence;
-import dev.rdmatrix.run.SourceRequest;
-import dev.rdmatrix.source.Packed;
-import dev.rdmatrix.source.Scratch;
-import dev.rdmatrix.source.Snapshot;
-import dev.rdmatrix.source.TarReader;
 import dev.rdmatrix.source.Tree;
-import dev.rdmatrix.source.Upstream;
-import dev.rdmatrix.tasks.Once;
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
@@ -32,14 +22,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -53,21 +41,18 @@ public final class Bundler implements AutoCloseable {
     NONE
   }
 
-  /** What went in from a folder of the project. */
-  private record Taken(List<Part> parts, List<String> untracked) {}
-
   private final Scope scope;
   private final boolean withImage;
   private final Redaction redaction;
   private final Consumer<Warning> warnings;
-  private final Scratch scratch = new Scratch();
-  private final Once<List<Object>, Taken> taken = new Once<>();
+  private final SharedParts shared;
 
   public Bundler(Scope scope, boolean withImage, Redaction redaction, Consumer<Warning> warnings) {
     this.scope = scope;
     this.withImage = withImage;
     this.redaction = redaction;
     this.warnings = warnings;
+    shared = new SharedParts(redaction.secrets());
   }
 
   /** A cancelled cell gets none: whoever stopped the run is waiting. */
@@ -98,28 +83,26 @@ public final class Bundler implements AutoCloseable {
   private void write(Evidence evidence, OutputStream out) throws IOException {
     CellPlan plan = evidence.plan();
     Blueprint blueprint = evidence.images().blueprint(plan.image());
-    List<Taken> all =
-        new ArrayList<>(List.of(taken.get(List.of(plan.source()), () -> source(evidence))));
+    List<SharedParts.Taken> all = new ArrayList<>(List.of(shared.source(evidence)));
     List<Manifest.Stage> stages = new ArrayList<>();
     for (Layer layer : blueprint.layers()) {
       String lost = null;
       int index = stages.size();
       try {
-        all.add(
-            taken.get(List.of(index, layer.digest()), () -> context(layer, index, plan.image())));
+        all.add(shared.context(layer, index, plan.image()));
       } catch (Problem problem) {
         lost = redaction.text(String.valueOf(problem.getMessage()));
       }
       stages.add(new Manifest.Stage(layer.title(), layer.dockerfile(), layer.arguments(), lost));
     }
-    List<Part> parts = all.stream().flatMap(each -> each.parts.stream()).toList();
+    List<Part> parts = all.stream().flatMap(each -> each.parts().stream()).toList();
     Manifest manifest =
         manifest(
             evidence,
             blueprint,
             stages,
             parts,
-            all.stream().flatMap(each -> each.untracked.stream()).toList());
+            all.stream().flatMap(each -> each.untracked().stream()).toList());
     byte[] about = StoredJson.text(manifest).getBytes(UTF_8);
     byte[] matrix = plan.file().content();
     if (redaction.secrets().occurIn(new ByteArrayInputStream(about))
@@ -156,23 +139,7 @@ public final class Bundler implements AutoCloseable {
               "leave that file out with .dockerignore"));
       return List.of();
     }
-    String id = evidence.image().orElseThrow().id();
-    return taken.get(
-            List.of(id),
-            () -> {
-              try (var saved = new Scratch()) {
-                Tree image = new Tree().add(Manifest.IMAGE, evidence.images().save(id, saved));
-                return new Taken(
-                    List.of(
-                        new Part(
-                            scratch.append(
-                                gzip -> Part.compress(gzip, raw -> image.packPart(raw, "", 0))),
-                            List.of(),
-                            Map.of())),
-                    List.of());
-              }
-            })
-        .parts;
+    return shared.image(evidence.image().orElseThrow().id(), evidence.images());
   }
 
   private Manifest manifest(
@@ -225,65 +192,6 @@ public final class Bundler implements AutoCloseable {
         links);
   }
 
-  private Taken source(Evidence evidence) {
-    try (var unpacked = new Scratch()) {
-      String root = Layout.SOURCE.substring(1);
-      Tree files = unpack(evidence.source().get().tar(), unpacked).below(root);
-      Tree history =
-          evidence
-              .source()
-              .get()
-              .history()
-              .map(tar -> unpack(tar, unpacked).below(root + "/.git"))
-              .orElseGet(Tree::new);
-      return new Taken(
-          List.of(
-              Part.of(Manifest.SOURCE, files, redaction.secrets(), scratch),
-              Part.of(Manifest.HISTORY, history, redaction.secrets(), scratch)),
-          untracked(evidence.plan().source(), files));
-    }
-  }
-
-  private Taken context(Layer layer, int index, ImageRequest request) {
-    try (var unpacked = new Scratch();
-        Packed tar = layer.context().get()) {
-      Tree files = unpack(tar, unpacked);
-      return new Taken(
-          List.of(Part.of(Manifest.context(index), files, redaction.secrets(), scratch)),
-          index == 0 && request.recipe() instanceof ImageRequest.Own own
-              ? untracked(
-                  own.context(),
-                  files.only(
-                      name -> Files.exists(own.context().resolve(name), LinkOption.NOFOLLOW_LINKS)))
-              : List.of());
-    }
-  }
-
-  /** A tarball's files are no news; those that were added to it may be. */
-  private List<String> untracked(SourceRequest source, Tree files) {
-    Set<String> added = Snapshot.files(source.files()).names();
-    return Stream.concat(
-            source.upstream() instanceof Upstream.Folder own
-                ? untracked(own.folder(), files.only(name -> !added.contains(name))).stream()
-                : Stream.empty(),
-            added.isEmpty()
-                ? Stream.empty()
-                : untracked(source.project(), files.only(added::contains)).stream())
-        .toList();
-  }
-
-  private List<String> untracked(Path folder, Tree files) {
-    return Snapshot.untracked(folder, files).stream().map(redaction.secrets()::hide).toList();
-  }
-
-  private static Tree unpack(Packed tar, Scratch into) {
-    try {
-      return TarReader.read(new BufferedInputStream(tar.open()), into);
-    } catch (IOException e) {
-      throw Problem.io("put the files into a bundle", e);
-    }
-  }
-
   private Tree runFiles(Evidence evidence) {
     RunFolder folder = evidence.folder();
     CellRecord cell = evidence.cell();
@@ -322,6 +230,6 @@ public final class Bundler implements AutoCloseable {
 
   @Override
   public void close() {
-    scratch.close();
+    shared.close();
   }
 }

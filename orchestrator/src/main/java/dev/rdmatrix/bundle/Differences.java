@@ -48,7 +48,9 @@ public final class Differences implements Witness {
   public void image(CellImage image) {
     Manifest.Image original = manifest.image();
     boolean very =
-        original != null && (image.bases().isEmpty() || image.content().equals(original.content()));
+        original != null
+            && (image.content().equals(original.content())
+                || (image.bases().isEmpty() && !manifest.recipe().bases().isEmpty()));
     veryImage = Optional.of(very);
     if (original == null) {
       add("image: the recorded run had none");

@@ -10,8 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.Stack;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -57,14 +60,11 @@ final class SlurmOptions {
   private List<String> arguments = new ArrayList<>();
 
   /** Takes the next word even when it looks like one of our own options. */
-  static final class Verbatim implements picocli.CommandLine.IParameterPreprocessor {
+  static final class Verbatim implements IParameterPreprocessor {
     @Override
     @SuppressWarnings("JdkObsolete") // picocli's own type.
     public boolean preprocess(
-        java.util.Stack<String> words,
-        CommandSpec command,
-        picocli.CommandLine.Model.ArgSpec option,
-        Map<String, Object> info) {
+        Stack<String> words, CommandSpec command, ArgSpec option, Map<String, Object> info) {
       if (words.isEmpty()) {
         return false;
       }

@@ -13,7 +13,6 @@ import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Sha256;
-import dev.rdmatrix.source.Tree;
 import dev.rdmatrix.tasks.Once;
 import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
@@ -82,14 +81,14 @@ public final class ImageStore {
                 options.proxies(),
                 beforeSlowWork);
     Obtained obtained = obtain(chain, chain.layers.size() - 1, beforeSlowWork);
-    Engine.Image found = obtained.image;
+    Engine.Image found = obtained.image();
     ImageFacts facts = check.facts(found.id(), request.cc(), beforeSlowWork);
     facts.checkAgainst(request);
     if (!(request.recipe() instanceof ImageRequest.Recorded)) {
-      sharing.offer(obtained.name, true);
+      sharing.offer(obtained.name(), true);
     }
     return new CellImage(
-        new CellRecord.Image(found.id(), obtained.name, obtained.built),
+        new CellRecord.Image(found.id(), obtained.name(), obtained.built()),
         found.content(),
         chain.bases,
         found.environment(),
@@ -103,8 +102,8 @@ public final class ImageStore {
     var blueprint = new Blueprint(GUEST_BASE, List.of(GUEST_BASE), false, false, List.of());
     Obtained guest =
         obtain(chain(blueprint, layers.guest(), options.proxies(), nothing), 0, nothing);
-    sharing.offer(guest.name, true);
-    return guest.image.id();
+    sharing.offer(guest.name(), true);
+    return guest.image().id();
   }
 
   /** Pulls and builds nothing, so it also describes an image that could not be made. */
@@ -163,7 +162,7 @@ public final class ImageStore {
       }
       var sum = new Sha256();
       bases.values().forEach(sum::add);
-      return base == null ? sum.hex() : base.image.content();
+      return base == null ? sum.hex() : base.image().content();
     }
   }
 
@@ -172,7 +171,7 @@ public final class ImageStore {
     Obtained base = null;
     for (String name : blueprint.bases()) {
       base = new Obtained(bases.get(name, beforeSlowWork), name, false);
-      contents.put(name, base.image.content());
+      contents.put(name, base.image().content());
     }
     return new Chain(
         blueprint.title(),
@@ -189,7 +188,8 @@ public final class ImageStore {
         .original()
         .flatMap(
             original ->
-                veryImage(original, recorded.saved())
+                new OriginalImage(engine, bases, events)
+                    .find(original, recorded.saved())
                     .map(
                         image ->
                             new Chain(
@@ -202,44 +202,6 @@ public final class ImageStore {
                                     : List.of(runner))))
         .orElseGet(() -> chain(recorded.blueprint(), runner, recorded.proxies(), beforeSlowWork));
   }
-
-  /** Whoever wrote the bundle can only ask for an image of ours whose content they know. */
-  private Optional<Obtained> veryImage(
-      ImageRequest.Original original, Optional<Tree.Content> saved) {
-    String loaded = Layer.imageName(Layer.RECORDED, Sha256.of(original.content()));
-    Function<String, Optional<Obtained>> find =
-        name ->
-            Optional.of(name)
-                .filter(ImageStore::isOurs)
-                .flatMap(
-                    ours ->
-                        Stream.of(ours, original.id())
-                            .flatMap(reference -> bases.known(reference).stream())
-                            .filter(image -> image.content().equals(original.content()))
-                            .findFirst())
-                .map(image -> new Obtained(image, name, false));
-    return find.apply(original.name())
-        .or(
-            () ->
-                saved.map(
-                    tar ->
-                        events.task(
-                            "load the bundle's image",
-                            progress ->
-                                find.apply(loaded)
-                                    .orElseGet(
-                                        () -> {
-                                          SavedImage.load(engine, tar, loaded);
-                                          return find.apply(loaded)
-                                              .orElseThrow(
-                                                  () ->
-                                                      Problem.machinery(
-                                                              "the bundle's image is not the one that it records")
-                                                          .withHint("get the bundle anew"));
-                                        }))));
-  }
-
-  private record Obtained(Engine.Image image, String name, boolean built) {}
 
   private Obtained obtain(Chain chain, int index, Runnable beforeSlowWork) {
     if (index < 0) {
@@ -262,7 +224,7 @@ public final class ImageStore {
     String parent =
         index == 0 && chain.base == null
             ? null
-            : obtain(chain, index - 1, beforeSlowWork).image.id();
+            : obtain(chain, index - 1, beforeSlowWork).image().id();
     Engine.Image image = built.get(name, () -> build(layer, name, parent, chain));
     // The last layer is shared only once it has passed its check.
     if (shared && index < chain.layers.size() - 1) {

@@ -7,6 +7,7 @@ import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -204,7 +205,7 @@ public final class Merge {
   private static Instant start(CellRecord cell) {
     try {
       return Instant.parse(Objects.toString(cell.started(), ""));
-    } catch (java.time.DateTimeException unknown) {
+    } catch (DateTimeException unknown) {
       return Instant.MIN;
     }
   }

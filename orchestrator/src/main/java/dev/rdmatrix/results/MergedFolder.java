@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Fills a folder with the record and the files of merged runs, so that it stands alone. */
 public record MergedFolder(Merge merge, RunFolder folder, Consumer<Warning> warnings) {
@@ -110,7 +111,7 @@ public record MergedFolder(Merge merge, RunFolder folder, Consumer<Warning> warn
     }
   }
 
-  private void copy(String name, org.apache.commons.io.function.IOConsumer<Path> writer) {
+  private void copy(String name, IOConsumer<Path> writer) {
     Path to = folder.path().resolve(name);
     try {
       Files.createDirectories(to.getParent());

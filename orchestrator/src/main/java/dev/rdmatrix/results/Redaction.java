@@ -8,6 +8,7 @@ import dev.rdmatrix.problem.Problem;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -141,7 +142,7 @@ public final class Redaction {
   /** A line that needs no change keeps its bytes. */
   void copy(Path from, Path to) throws IOException {
     // Streams, not channels, which Ctrl-C would close before the text is safe.
-    try (var in = new BufferedInputStream(new java.io.FileInputStream(from.toFile()));
+    try (var in = new BufferedInputStream(new FileInputStream(from.toFile()));
         var out = new BufferedOutputStream(new FileOutputStream(to.toFile()))) {
       var line = new ByteArrayOutputStream();
       for (int next = 0; next >= 0; ) {

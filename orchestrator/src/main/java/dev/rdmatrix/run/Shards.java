@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -67,8 +68,8 @@ public final class Shards {
 
   /** Each shard keeps the given order. None is empty, unless there are fewer items than shards. */
   static <T> List<List<T>> split(
-      List<T> items, int count, Function<T, ?> image, java.util.function.ToLongFunction<T> time) {
-    java.util.function.ToLongFunction<List<Integer>> total =
+      List<T> items, int count, Function<T, ?> image, ToLongFunction<T> time) {
+    ToLongFunction<List<Integer>> total =
         piece -> piece.stream().map(items::get).mapToLong(time).sum();
     Map<Object, List<Integer>> byImage = new LinkedHashMap<>();
     IntStream.range(0, items.size())

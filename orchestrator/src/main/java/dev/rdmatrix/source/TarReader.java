@@ -2,6 +2,7 @@ package dev.rdmatrix.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -71,7 +72,7 @@ public final class TarReader {
         tree.addFile(name, mode, piece.size(), entry.getLastModifiedTime(), piece::open);
       } catch (UncheckedIOException e) {
         throw new IOException(
-            e.getCause() instanceof java.io.EOFException
+            e.getCause() instanceof EOFException
                 ? "it is cut off"
                 : "\"" + name + "\" is cut off or damaged",
             e);

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -78,7 +79,7 @@ class SecretsTest {
   @Test
   void aDamagedArchiveHoldsASecretOnlyWhenOneCanBeReadInIt() throws IOException {
     var packed = new ByteArrayOutputStream();
-    try (var gzip = new java.util.zip.GZIPOutputStream(packed)) {
+    try (var gzip = new GZIPOutputStream(packed)) {
       gzip.write("the hidden word".getBytes(UTF_8));
     }
     byte[] cut = Arrays.copyOf(packed.toByteArray(), packed.size() - 4);

@@ -1,0 +1,51 @@
+package dev.rdmatrix.image;
+
+import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.source.Sha256;
+import dev.rdmatrix.source.Tree;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds the very image that a bundle records: on the engine, or else in the bundle. */
+record OriginalImage(Engine engine, Bases bases, Events events) {
+  /** Whoever wrote the bundle can only ask for an image of ours whose content they know. */
+  Optional<Obtained> find(ImageRequest.Original original, Optional<Tree.Content> saved) {
+    String loaded = Layer.imageName(Layer.RECORDED, Sha256.of(original.content()));
+    Function<String, Optional<Obtained>> lookUp =
+        name ->
+            Optional.of(name)
+                .filter(ImageStore::isOurs)
+                .flatMap(
+                    ours ->
+                        Stream.of(ours, original.id())
+                            .flatMap(reference -> bases.known(reference).stream())
+                            .filter(image -> image.content().equals(original.content()))
+                            .findFirst())
+                .map(image -> new Obtained(image, name, false));
+    return lookUp
+        .apply(original.name())
+        .or(
+            () ->
+                saved.map(
+                    tar ->
+                        events.task(
+                            "load the bundle's image",
+                            progress ->
+                                lookUp
+                                    .apply(loaded)
+                                    .orElseGet(
+                                        () -> {
+                                          SavedImage.load(engine, tar, loaded);
+                                          return lookUp
+                                              .apply(loaded)
+                                              .orElseThrow(
+                                                  () ->
+                                                      Problem.machinery(
+                                                              "the bundle's image is not the one that it records")
+                                                          .withHint("get the bundle anew"));
+                                        }))));
+  }
+}
