@@ -200,6 +200,16 @@
           <groups>${it.groups}</groups>
           <excludedGroups>${it.excludedGroups}</excludedGroups>
           <failIfNoTests>true</failIfNoTests>
+          <properties>
+            <!-- These tests mostly wait. One that looks at the whole engine is marked @Isolated. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+            </configurationParameters>
+          </properties>
           <environmentVariables>
             <!-- Without any one of these, Testcontainers would pull from a public registry. -->
             <TESTCONTAINERS_HOST_OVERRIDE>127.0.0.1</TESTCONTAINERS_HOST_OVERRIDE>

@@ -8,6 +8,7 @@ here=$(dirname "$0")
 compile_with_verbs -o /home/rdmatrix/identify "$here/identify.c"
 /home/rdmatrix/identify
 echo "pkg_config=$(pkg-config --modversion libibverbs 2>/dev/null || true)"
+[[ ! -d /opt/rdmatrix/ccache ]] || echo "ccache=$(ccache --version | sed -n '1s/.* //p')"
 
 # shellcheck disable=SC2016 # dpkg's own variables
 { dpkg-query --show --showformat '${db:Status-Status} ${binary:Package}=${Version}\n' | sed -n 's/^installed /package /p'

@@ -29,8 +29,11 @@ chown -R 4791:4791 /home/rdmatrix
 printf '\n[safe]\n\tdirectory = /home/rdmatrix/src\n' >>/etc/gitconfig
 
 compile -o ../bin/keep keep.c
-compile -o ../bin/supervise supervise.c process-tree.c become-user.c environment.c crashes.c core-search.c core-file.c backtrace.c
+compile -o ../bin/supervise supervise.c process-tree.c become-user.c environment.c ccache-log.c crashes.c core-search.c core-file.c backtrace.c
 compile -o ../bin/attend attend.c become-user.c environment.c
+compile -o ../bin/work-folder work-folder.c
+sh link-ccache.sh
+
 try_flags() {
   echo "$1 -libverbs" >"$verbs_flags"
   compile_with_verbs -o /dev/null identify.c 2>/dev/null

@@ -7,7 +7,8 @@
  * The script comes in RDMATRIX_SCRIPT, and each of its variables as RDMATRIX_SET_<name>, so that
  * none shows in a command line or acts on this program. Its output, both streams in order, goes to
  * stdout, followed by the backtraces of a script that failed. On stderr, which it cannot reach, we
- * say "started", then "env HEX" for each piece of what it wrote to RDMATRIX_ENV, and at last one of
+ * say "started", then "env HEX" for each piece of what it wrote to RDMATRIX_ENV, "ccache HITS
+ * MISSES" if it compiled, and at last one of
  *
  *   end exit|signal|timeout|stopped EXIT_CODE OUTPUT_BYTES
  *   fault MESSAGE
@@ -112,6 +113,7 @@ static void run_script(const char *name, uid_t user, unsigned long long capabili
 		_exit(1);
 	}
 	adopt_variables(state_file(name, "env"));
+	start_ccache_log(state_file(name, "ccache"));
 	sigset_t none;
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
@@ -295,13 +297,14 @@ int main(int argc, char **argv)
 		fault("watch processes");
 
 	char pid[16], *script = state_file(argv[1], "sh"), *pid_file = state_file(argv[1], "pid");
-	char *env_file = state_file(argv[1], "env");
+	char *env_file = state_file(argv[1], "env"), *ccache_log = state_file(argv[1], "ccache");
 	snprintf(pid, sizeof pid, "%d", getpid());
 	if (!mkdir(STATE, 0755))
 		chmod(STATE, 0755);
 	save(script, text, 0644);
 	save(pid_file, pid, 0644);
 	save(env_file, "", 0666);
+	save(ccache_log, "", 0666);
 
 	uid_t user = strtoul(argv[2], NULL, 10);
 	bool server = !strcmp(argv[6], "server");
@@ -336,6 +339,7 @@ int main(int argc, char **argv)
 	unlink(pid_file);
 	report_handed_on(env_file);
 	unlink(env_file);
+	report_ccache_log(ccache_log);
 
 	if (out_of_memory)
 		fputs("out-of-memory\n", stderr);

@@ -31,4 +31,10 @@ void adopt_variables(const char *env_file);
 /* Prints the file's content on stderr. */
 void report_handed_on(const char *env_file);
 
+/* Has ccache write to this file, if it uses our cache. */
+void start_ccache_log(const char *path);
+
+/* Prints on stderr what the file says of hits and misses, and removes it. */
+void report_ccache_log(const char *path);
+
 #endif

@@ -10,4 +10,5 @@ USER root
 
 ARG RDMATRIX_COMPILER
 COPY install-compiler.sh /opt/rdmatrix/recipe/
+ARG RDMATRIX_SHELF
 RUN ["sh", "/opt/rdmatrix/recipe/install-compiler.sh"]

@@ -8,4 +8,5 @@ USER root
 ARG DEB_PACKAGES
 ARG RPM_PACKAGES
 COPY install-packages.sh /opt/rdmatrix/recipe/
+ARG RDMATRIX_SHELF
 RUN ["sh", "/opt/rdmatrix/recipe/install-packages.sh"]

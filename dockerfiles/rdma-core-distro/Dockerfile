@@ -4,4 +4,5 @@ ARG BASE
 FROM ${BASE}
 USER root
 
+ARG RDMATRIX_SHELF
 RUN ["sh", "-euc", ". /opt/rdmatrix/recipe/manager.sh; install_rdma_core; finish"]

@@ -4,4 +4,5 @@ ARG BASE
 FROM ${BASE}
 USER root
 COPY allow-sudo.sh /opt/rdmatrix/recipe/
+ARG RDMATRIX_SHELF
 RUN ["sh", "/opt/rdmatrix/recipe/allow-sudo.sh"]

@@ -6,4 +6,4 @@ USER root
 
 # The later layers install their packages through these scripts too.
 COPY recipe/ /opt/rdmatrix/recipe/
-RUN ["sh", "-euc", ". /opt/rdmatrix/recipe/manager.sh; install_toolchain; finish"]
+RUN ["sh", "-euc", ". /opt/rdmatrix/recipe/manager.sh; install_toolchain; gcc -D_GNU_SOURCE -o $recipe/shelf $recipe/shelf.c; finish"]

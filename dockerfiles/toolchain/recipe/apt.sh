@@ -3,11 +3,16 @@
 
 # shellcheck disable=SC2034 # for the packages layer
 package_format=deb
+# shellcheck disable=SC2034 # for restock.sh
+download_folders='var/cache/apt var/lib/apt/lists'
+# The official images empty apt's usual folder at every update.
+archives=/var/cache/apt/rdmatrix
 lists_fetched=
 
 # Without Pattern-Only, a name that no package has is tried as a regular expression.
 apt_get() {
-  DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes --no-install-recommends \
+  mkdir -p "$archives/partial"
+  DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes --no-install-recommends -o "Dir::Cache::archives=$archives" \
     -o Acquire::Retries=3 -o Acquire::Languages=none -o APT::Cmd::Pattern-Only=true \
     -o APT::Update::Error-Mode=any -o Dpkg::Use-Pty=false -o Dpkg::Options::=--force-unsafe-io \
     -o Dpkg::Options::=--force-confold -o 'Dpkg::Options::=--path-exclude=/usr/share/doc/*' \
@@ -32,19 +37,24 @@ fetch_lists() {
     say "warning: some package lists could not be fetched"
 }
 
+download_packages() { apt_get update && apt_get install --download-only -- "$@"; }
+
 install_packages() {
-  fetch_lists
-  # The simulation spares a misspelt name the retries.
-  apt_get install --simulate -- "$@" >/dev/null &&
-    retry apt_get install --download-only -- "$@" &&
-    apt_get install -- "$@"
+  if ! share_downloads "$@"; then
+    fetch_lists
+    # The simulation spares a misspelt name the retries.
+    apt_get install --simulate -- "$@" >/dev/null && retry apt_get install --download-only -- "$@" || return
+  fi
+  apt_get install -- "$@"
 }
 
 # gcc depends on its sanitizer runtimes, and every base has an awk.
 install_toolchain() {
   install_packages bash gcc g++ libc6-dev make cmake ninja-build pkg-config autoconf automake libtool \
     git ca-certificates tar gzip xz-utils bzip2 findutils diffutils procps iproute2 python3 \
-    elfutils libnl-3-dev libnl-route-3-dev
+    elfutils libnl-3-dev libnl-route-3-dev || return
+  # Ubuntu has it in universe, which a base may have left out.
+  ! apt-cache show ccache >/dev/null 2>&1 || install_packages ccache
 }
 
 install_rdma_core() {
@@ -70,6 +80,6 @@ rdma_core_files() {
 
 clean_caches() {
   apt-get clean
-  rm -rf /var/lib/apt/lists/*
+  rm -rf "$archives" /var/lib/apt/lists/*
   lists_fetched=
 }

@@ -3,6 +3,8 @@
 
 # shellcheck disable=SC2034 # for the packages layer
 package_format=rpm
+# shellcheck disable=SC2034 # for restock.sh
+download_folders='var/cache/dnf var/cache/libdnf5'
 
 # Enterprise Linux keeps Ninja and many -devel packages in a repository that is off by default:
 # powertools on 8, crb from 9 on.
@@ -15,11 +17,14 @@ run_dnf() {
 
 available() { run_dnf --quiet info "$1" >/dev/null 2>&1; }
 
+download_packages() { run_dnf install --downloadonly "$@"; }
+
 install_packages() {
   # EPEL's packages cannot be found in the transaction that adds the repository.
   case " $* " in
     *' epel-release '*) retry run_dnf install epel-release || return ;;
   esac
+  share_downloads "$@" || true
   retry run_dnf install "$@"
 }
 
@@ -27,7 +32,9 @@ install_packages() {
 install_toolchain() {
   install_packages bash gcc gcc-c++ make cmake ninja-build pkgconfig autoconf automake libtool \
     git-core ca-certificates tar gzip xz bzip2 findutils gawk diffutils procps-ng iproute python3 \
-    elfutils libnl3-devel libasan libubsan libtsan
+    elfutils libnl3-devel libasan libubsan libtsan || return
+  # Enterprise Linux has it only in EPEL, which is not ours to add.
+  ! available ccache || install_packages ccache
 }
 
 # The providers are part of libibverbs.

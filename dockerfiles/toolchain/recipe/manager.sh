@@ -1,9 +1,11 @@
 # shellcheck shell=sh
 # Source this to install packages with whichever manager the image has. It is POSIX sh, because a
-# base need not have bash. Each manager's file sets package_format (deb or rpm) and defines:
+# base need not have bash. Each manager's file sets package_format (deb or rpm) and download_folders,
+# and defines:
 #
 #   install_packages NAME...
-#   install_toolchain
+#   download_packages NAME...            into download_folders, with the package lists
+#   install_toolchain                    with ccache, where the distro has it
 #   install_rdma_core
 #   install_compiler gcc|clang [MAJOR]
 #   rdma_core_files                      prints the paths that the distro's rdma-core packages own
@@ -36,6 +38,14 @@ retry() {
     sleep "$pause"
   done
   "$@"
+}
+
+# share_downloads NAME...: gets these packages with the help of shelf.c, if rdmatrix has set one up.
+# When it fails, the installation downloads for itself.
+share_downloads() {
+  # shellcheck disable=SC2086 # a name and a password
+  [ -n "${RDMATRIX_SHELF:-}" ] &&
+    "$recipe/shelf" borrow $RDMATRIX_SHELF "$recipe/shelf.tar" sh "$recipe/restock.sh" "$recipe/shelf.tar" "$@"
 }
 
 # links_sanitizers DRIVER

@@ -3,18 +3,26 @@
 
 # shellcheck disable=SC2034 # for the packages layer
 package_format=rpm
+# shellcheck disable=SC2034 # for restock.sh
+download_folders=var/cache/zypp
 
 # 106 means that a repository was skipped, and the command succeeded with the others.
 run_zypper() { zypper --non-interactive "$@" || [ $? -eq 106 ]; }
 
-install_packages() { retry run_zypper install --no-recommends "$@"; }
+download_packages() { run_zypper install --no-recommends --download-only "$@"; }
+
+install_packages() {
+  share_downloads "$@" || true
+  retry run_zypper install --no-recommends "$@"
+}
 
 # gcc depends on its sanitizer runtimes. Leap 15's gcc 7 and Python 3.6 are enough for rdma-core, and
 # are what its users have; CC=gcc-13 asks for a newer compiler.
 install_toolchain() {
   install_packages bash gcc gcc-c++ make cmake ninja pkg-config autoconf automake libtool \
     git-core ca-certificates tar gzip xz bzip2 findutils gawk diffutils procps iproute2 python3 \
-    elfutils libnl3-devel
+    elfutils libnl3-devel || return
+  run_zypper install --no-recommends ccache || say "warning: this image goes without ccache"
 }
 
 # rdma-core-devel brings the libraries, whose names end in their ABI numbers; libibverbs is the providers.

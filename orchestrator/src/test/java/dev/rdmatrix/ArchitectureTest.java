@@ -15,7 +15,7 @@ class ArchitectureTest {
   /** Each may use only those before it. */
   private static final List<String> PACKAGES =
       Stream.of(
-              "problem tasks matrix config results source engine image features rdma run bundle slurm scaffold storage report cli"
+              "problem tasks matrix config results source engine image features rdma caches run bundle slurm scaffold storage report cli"
                   .split(" ", -1))
           .map(name -> "dev.rdmatrix." + name + "..")
           .toList();

@@ -12,6 +12,7 @@ import dev.rdmatrix.report.github.ActionsReport;
 import dev.rdmatrix.report.github.WorkflowCommands;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.LiveRuns;
 import dev.rdmatrix.source.Subprocess;
 import java.io.BufferedOutputStream;
 import java.io.File;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -101,6 +103,11 @@ record Caller(Map<String, String> environment, String command, Terminal terminal
     return Optional.ofNullable(environment.get(name))
         .filter(value -> !value.isEmpty())
         .map(Path::of);
+  }
+
+  /** {@code clean} leaves alone what the work uses. */
+  <T> T asLiveRun(Supplier<T> work) {
+    return new LiveRuns(cache()).during(work);
   }
 
   Engine connect() {

@@ -73,7 +73,7 @@ final class DoctorCommand implements Callable<Integer> {
     caller.signals().interruptOnSignal();
     Diagnosis diagnosis;
     try (var live = new LiveLines(terminal)) {
-      diagnosis = examine(wishes, caller.events(false, List.of(live)));
+      diagnosis = caller.asLiveRun(() -> examine(wishes, caller.events(false, List.of(live))));
     }
     terminal.data(
         format == Format.JSON

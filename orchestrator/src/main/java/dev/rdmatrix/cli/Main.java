@@ -5,6 +5,7 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.report.Terminal;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.Verdict;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import picocli.CommandLine;
@@ -40,23 +41,46 @@ public final class Main {
     // As curl does, answer a proxy that asks for a password before it opens an https tunnel.
     System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
     var caller = Caller.ofThisProcess();
-    caller.signals().exit(run(caller, arguments));
+    int code = run(caller, arguments);
+    // A command that was refused, or broke off, has not loaded what the next one needs.
+    if (code <= Verdict.FAILED.exitCode() && !caller.signals().received()) {
+      ClassArchive.saveIfAsked();
+    }
+    caller.signals().exit(code);
   }
 
   /** Every command and option. The man page and the completions are made from this too. */
   static CommandLine commandLine(Caller caller) {
+    return commandLine(caller, "");
+  }
+
+  /**
+   * Reading a command's options takes time, so when the first word names one, the rest are left
+   * out.
+   */
+  private static CommandLine commandLine(Caller caller, String firstWord) {
     Terminal terminal = caller.terminal();
-    return new CommandLine(new Main())
-        .addSubcommand(new RunCommand(caller))
-        .addSubcommand(new ListCommand(caller))
-        .addSubcommand(new BuildCommand(caller))
-        .addSubcommand(new FeaturesCommand(caller))
-        .addSubcommand(new ShellCommand(caller))
-        .addSubcommand(new ReproduceCommand(caller))
-        .addSubcommand(new ReportCommand(caller))
-        .addSubcommand(new DoctorCommand(caller))
-        .addSubcommand(new InitCommand(caller))
-        .addSubcommand(new CleanCommand(caller))
+    List<Object> all =
+        List.of(
+            new RunCommand(caller),
+            new ListCommand(caller),
+            new BuildCommand(caller),
+            new FeaturesCommand(caller),
+            new ShellCommand(caller),
+            new ReproduceCommand(caller),
+            new ReportCommand(caller),
+            new DoctorCommand(caller),
+            new InitCommand(caller),
+            new CleanCommand(caller));
+    List<Object> named =
+        all.stream()
+            .filter(
+                command -> command.getClass().getAnnotation(Command.class).name().equals(firstWord))
+            .toList();
+    var line = new CommandLine(new Main());
+    (named.isEmpty() ? all : named).forEach(line::addSubcommand);
+    return line
+
         // A value that starts with @ is a value, not the name of a file to read.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -69,7 +93,7 @@ public final class Main {
 
   static int run(Caller caller, String... arguments) {
     Terminal terminal = caller.terminal();
-    CommandLine line = commandLine(caller);
+    CommandLine line = commandLine(caller, arguments.length == 0 ? "" : arguments[0]);
     if (arguments.length == 0) {
       terminal.say(line.getUsageMessage());
       return Verdict.BAD_USAGE.exitCode();

@@ -11,8 +11,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.invoke.MethodHandleProxies;
-import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
@@ -59,7 +57,7 @@ final class ProcessConsole implements Console {
     Optional<String> settings = window.map(unused -> stty("-g"));
     if (window.isPresent()) {
       caller.terminal().say(greeting);
-      onResize(() -> resized.accept(window()));
+      Signals.handle("WINCH", () -> resized.accept(window()));
     }
     caller.terminal().hold();
     settings.ifPresent(unused -> stty("raw", "-echo"));
@@ -158,25 +156,6 @@ final class ProcessConsole implements Console {
     } catch (IOException e) {
       throw Problem.io("set up the terminal with stty", e)
           .withHint("to do without a terminal, give a command after --");
-    }
-  }
-
-  /** By reflection, since javac warns of every use of this class, which has no successor. */
-  private static void onResize(Runnable action) {
-    try {
-      Class<?> signal = Class.forName("sun.misc.Signal");
-      Class<?> handler = Class.forName("sun.misc.SignalHandler");
-      var run =
-          MethodHandles.publicLookup().unreflect(Runnable.class.getMethod("run")).bindTo(action);
-      signal
-          .getMethod("handle", signal, handler)
-          .invoke(
-              null,
-              signal.getConstructor(String.class).newInstance("WINCH"),
-              MethodHandleProxies.asInterfaceInstance(
-                  handler, MethodHandles.dropArguments(run, 0, signal)));
-    } catch (ReflectiveOperationException missing) {
-      // A Java without that module still has a shell, of the size that it started with.
     }
   }
 }

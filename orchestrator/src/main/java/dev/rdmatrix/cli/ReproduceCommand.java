@@ -20,6 +20,7 @@ import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
 import dev.rdmatrix.run.Visit;
 import dev.rdmatrix.run.Workbench;
@@ -137,7 +138,7 @@ final class ReproduceCommand implements Callable<Integer> {
         terminal.data(PlanText.dryRun(List.of(plan), terminal.dataStyle()));
         return Verdict.GREEN.exitCode();
       }
-      RunRecord run = execute(reproduction, plan, command, events);
+      RunRecord run = caller.asLiveRun(() -> execute(reproduction, plan, command, events));
       terminal.data(
           ReproductionText.of(
               bundle.cell(),
@@ -189,8 +190,10 @@ final class ReproduceCommand implements Callable<Integer> {
                   recordedOne -> fixed == null ? reproduction.source() : reproduction.source(fixed),
                   Redaction.of(
                       reproduction.file().privacy().redact(), reproduction.secrets(events::warn)),
+                  Reuse.NOTHING,
                   extras),
-              options.withFactsIn(facts));
+              options.withFactsIn(facts),
+              caller.signals()::onSignal);
     } finally {
       FileUtils.deleteQuietly(facts.toFile());
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rdmatrix.bundle.Bundler;
 import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.DeviceChoice;
 import dev.rdmatrix.report.LiveLines;
 import dev.rdmatrix.report.PlanText;
@@ -12,11 +13,13 @@ import dev.rdmatrix.report.Terminal;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.LatestRun;
+import dev.rdmatrix.results.PastCells;
 import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
 import dev.rdmatrix.run.Sources;
 import dev.rdmatrix.run.Visit;
@@ -24,11 +27,14 @@ import dev.rdmatrix.run.Witness;
 import dev.rdmatrix.run.Workbench;
 import dev.rdmatrix.slurm.JobArray;
 import dev.rdmatrix.slurm.Slurm;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,6 +51,7 @@ import picocli.CommandLine.Spec;
       "  rdmatrix run OS=ubuntu 'RDMA_CORE_VER>=46'",
       "  rdmatrix run --cell 'OS=debian OS_VER=11 CC=clang' -v",
       "  rdmatrix run --failed --shell-on-failure",
+      "  rdmatrix run --watch --incremental",
       "",
       "Exit codes: 0 green, 1 a cell failed, 2 bad usage, 3 an error or nothing ran."
     })
@@ -56,6 +63,7 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private DeviceOptions devices = new DeviceOptions();
   @Mixin private OutcomeOptions outcome = new OutcomeOptions();
   @Mixin private RepeatOption repeat = new RepeatOption();
+  @Mixin private CcacheOptions ccache = new CcacheOptions();
   @Mixin private ShardOptions shards = new ShardOptions();
   @Mixin private SlurmOptions slurm = new SlurmOptions();
 
@@ -76,6 +84,16 @@ final class RunCommand implements Callable<Integer> {
       description = "Open a shell where a step fails, or run there the command that follows --.")
   private boolean shellOnFailure;
 
+  @Option(
+      names = "--incremental",
+      description = "Keep each cell's work folder between runs, and send only what changed.")
+  private boolean incremental;
+
+  @Option(
+      names = "--watch",
+      description = "Run again on each save, and drop the run that it made stale.")
+  private boolean watch;
+
   private final Caller caller;
 
   RunCommand(Caller caller) {
@@ -84,17 +102,51 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    slurm.check(shards.given(), shellOnFailure);
+    List<String> command = shellOnFailure ? Trailing.of(requireNonNull(spec)) : List.of();
+    cells.dropLast(command.size());
+    if (!watch) {
+      return runOnce(command, caller.signals()::onSignal)
+          .map(done -> Verdict.of(done.record()))
+          .orElse(Verdict.GREEN)
+          .exitCode();
+    }
+    Stream.of("--out", "--failed", "--dry-run", "--slurm", "--shard", "--shell-on-failure")
+        .filter(requireNonNull(spec).commandLine().getParseResult()::hasMatchedOption)
+        .findFirst()
+        .ifPresent(
+            option -> {
+              throw Problem.usage("--watch does not go with " + option)
+                  .withHint("leave one of them out");
+            });
+    new Watch(caller, this::inputs).run(stops -> runOnce(command, stops).orElseThrow());
+    return Verdict.UNDECIDED.exitCode();
+  }
+
+  private Set<Path> inputs() {
+    CellOptions.Chosen chosen = cells.choose(caller, saidByTheRun -> {});
+    return CellPlan.of(
+            chosen.file(),
+            chosen.cells(),
+            additions.additions(chosen.file(), caller.environment()),
+            saidByTheRun -> {})
+        .stream()
+        .flatMap(CellPlan::inputs)
+        .collect(Collectors.toSet());
+  }
+
+  /** Empty when there was nothing to run. */
+  private Optional<Running.Done> runOnce(List<String> command, Running.Stops stops) {
     Terminal terminal = caller.terminal();
     try (var live = new LiveLines(terminal)) {
       Events events = caller.events(engine.verbose, List.of(live));
-      slurm.check(shards.given(), shellOnFailure);
       DeviceChoice.Wishes wishes = devices.wishes(engine.network());
       int times = repeat.times();
-      List<String> command = shellOnFailure ? Trailing.of(requireNonNull(spec)) : List.of();
-      cells.dropLast(command.size());
       CellOptions.Chosen chosen = cells.choose(caller, events::warn);
       MatrixFile file = chosen.file();
       Workbench.Options options = engine.checked(caller, file.registry());
+      var past = new PastCells(caller.cache(), file.path());
+      var reuse = new Reuse(ccache.settings(), incremental, past.urgentFirst());
       var running = new Running(caller, events, outcome.baseline(), file.source().folder());
       chosen
           .repeated()
@@ -107,58 +159,67 @@ final class RunCommand implements Callable<Integer> {
               ? new ShardOptions.Part(all, Optional.empty())
               : shards.of(all, cells.whole(), terminal);
       if (part.plans().isEmpty()) {
-        return Verdict.GREEN.exitCode();
+        return Optional.empty();
       }
       Redaction redaction = Running.redaction(all.get(0), caller, events::warn);
       if (engine.dryRun) {
         outcome.checkUnused();
         terminal.data(PlanText.dryRun(part.plans(), terminal.dataStyle()));
-        return Verdict.GREEN.exitCode();
+        return Optional.empty();
       }
 
-      String id = RunFolder.newRunId();
-      RunFolder folder = outcome.folder(file.folder(), id);
-      // Not before it starts: a run that never did must not make --failed forget the one before.
-      // And
-      // again at its end, since the tasks of a job array have put their own there.
-      events.listen(
-          event -> {
-            if (event instanceof Event.RunStarted || event instanceof Event.RunFinished) {
-              new LatestRun(caller.cache(), file.path()).remember(id, folder, added.given());
-            }
-          });
-      if (slurm.wanted) {
-        return Verdict.of(submit(all, id, folder, redaction, running, options)).exitCode();
-      }
-      try (var bundler = new Bundler(bundles, bundleImage, redaction, events::warn)) {
-        var extras =
-            new Run.Extras(
-                failFast,
-                times,
-                cell -> rerun(file, cell),
-                shellOnFailure
-                    ? Optional.of(
-                        new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
-                    : Optional.empty(),
-                Witness.NONE,
-                bundler::keep);
-        boolean whole = cells.whole() && part.plans().size() == all.size();
-        return Verdict.of(
-                running.execute(
-                    new Run.Order(
-                        id,
-                        part.plans(),
-                        whole,
-                        part.shard(),
-                        folder,
-                        wishes,
-                        Running.source(options, events),
-                        redaction,
-                        extras),
-                    options))
-            .exitCode();
-      }
+      return Optional.of(
+          caller.asLiveRun(
+              () -> {
+                String id = RunFolder.newRunId();
+                RunFolder folder = outcome.folder(file.folder(), id);
+                events.listen(
+                    event -> {
+                      // Not before it starts: a run that never did must not make --failed forget
+                      // the one before. Again at its end, since the tasks of a job array have put
+                      // their own there.
+                      if (event instanceof Event.RunStarted || event instanceof Event.RunFinished) {
+                        new LatestRun(caller.cache(), file.path())
+                            .remember(id, folder, added.given());
+                      }
+                      if (event instanceof Event.RunFinished finished) {
+                        past.remember(finished.run());
+                      }
+                    });
+                if (slurm.wanted) {
+                  return new Running.Done(
+                      submit(all, id, folder, redaction, running, options), folder);
+                }
+                try (var bundler = new Bundler(bundles, bundleImage, redaction, events::warn)) {
+                  boolean whole = cells.whole() && part.plans().size() == all.size();
+                  var order =
+                      new Run.Order(
+                          id,
+                          part.plans(),
+                          whole,
+                          part.shard(),
+                          folder,
+                          wishes,
+                          Running.source(options, events),
+                          redaction,
+                          reuse,
+                          extras(file, times, command, bundler));
+                  return new Running.Done(running.execute(order, options, stops), folder);
+                }
+              }));
     }
+  }
+
+  private Run.Extras extras(MatrixFile file, int times, List<String> command, Bundler bundler) {
+    return new Run.Extras(
+        failFast,
+        times,
+        cell -> rerun(file, cell),
+        shellOnFailure
+            ? Optional.of(new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
+            : Optional.empty(),
+        Witness.NONE,
+        bundler::keep);
   }
 
   private RunRecord submit(
@@ -213,6 +274,11 @@ final class RunCommand implements Callable<Integer> {
     return Running.commandLine(
         caller,
         "run",
-        List.of(cells.words(file, cell), additions.words(), devices.words(), engine.words()));
+        List.of(
+            cells.words(file, cell),
+            additions.words(),
+            devices.words(),
+            engine.words(),
+            ccache.words()));
   }
 }

@@ -38,14 +38,21 @@ import java.util.stream.Stream;
  * @param source the folder that is run, where that is on this machine
  */
 record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optional<Path> source) {
-  RunRecord execute(Run.Order order, Workbench.Options options) {
+  /** Takes the action that ends a run, to call it with a reason when the time comes. */
+  interface Stops {
+    void by(Consumer<String> action);
+  }
+
+  record Done(RunRecord record, RunFolder folder) {}
+
+  RunRecord execute(Run.Order order, Workbench.Options options, Stops stops) {
     caller.terminal().hide(order.redaction()::text);
     events.listen(new CellLogs(order.folder()));
     if (caller.inActions()) {
       events.listen(new StepGroups(caller.terminal(), order.folder(), order.redaction()));
     }
     var run = new Run(order, events);
-    caller.signals().onSignal(run::stop);
+    stops.by(run::stop);
     return reported(
         order.folder(),
         () -> run.execute(() -> new Workbench(caller.connect(), order.id(), options, events)));
@@ -56,6 +63,9 @@ record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optio
     events.listen(new JUnitReport(folder));
     events.listen(new HtmlReport(folder, baseline));
     RunRecord record = work.get();
+    if (Watch.STALE.equals(record.reason())) {
+      return record;
+    }
     caller.terminal().data(Summary.ofRun(record, folder, baseline, caller.terminal().dataStyle()));
     if (caller.inActions()) {
       new ActionsReport(caller.terminal(), caller.environment())

@@ -21,6 +21,7 @@ import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
+import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
 import dev.rdmatrix.run.Visit;
 import dev.rdmatrix.run.Witness;
@@ -54,6 +55,7 @@ final class ShellCommand implements Callable<Integer> {
   @Mixin private AdditionOptions additions = new AdditionOptions();
   @Mixin private EngineOptions engine = new EngineOptions();
   @Mixin private DeviceOptions devices = new DeviceOptions();
+  @Mixin private CcacheOptions ccache = new CcacheOptions();
 
   @Option(
       names = "--at",
@@ -102,7 +104,7 @@ final class ShellCommand implements Callable<Integer> {
         terminal.data(PlanText.dryRun(plans, terminal.dataStyle()));
         return Verdict.GREEN.exitCode();
       }
-      return open(plans, visit, events);
+      return caller.asLiveRun(() -> open(plans, visit, events));
     }
   }
 
@@ -129,6 +131,7 @@ final class ShellCommand implements Callable<Integer> {
                 wishes,
                 Running.source(options, events),
                 redaction,
+                new Reuse(ccache.settings(), false, Reuse.NOTHING.startOrder()),
                 new Run.Extras(
                     false,
                     1,

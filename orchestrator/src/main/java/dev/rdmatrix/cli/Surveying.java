@@ -20,14 +20,18 @@ final class Surveying {
       var survey = new ImageSurvey();
       caller.signals().onSignal(survey::stop);
       Workbench.Options options = engine.checked(caller, plans.get(0).file().registry());
-      try (var bench =
-          new Workbench(
-              caller.connect(),
-              RunFolder.newRunId(),
-              options,
-              caller.events(engine.verbose, List.of(live)))) {
-        return survey.prepare(plans, bench, caller.cache().resolve(Cleaner.BUILD_LOGS), depth);
-      }
+      return caller.asLiveRun(
+          () -> {
+            try (var bench =
+                new Workbench(
+                    caller.connect(),
+                    RunFolder.newRunId(),
+                    options,
+                    caller.events(engine.verbose, List.of(live)))) {
+              return survey.prepare(
+                  plans, bench, caller.cache().resolve(Cleaner.BUILD_LOGS), depth);
+            }
+          });
     }
   }
 

@@ -36,7 +36,20 @@ public final class Quantities {
     return Duration.ofMillis(millis);
   }
 
-  static long bytes(String text) {
+  /** A duration that may also be in days or weeks. */
+  public static Duration age(String text) {
+    Matcher days =
+        Pattern.compile("(\\d{1,5}) *([dw])").matcher(text.strip().toLowerCase(Locale.ROOT));
+    try {
+      return days.matches()
+          ? Duration.ofDays(Long.parseLong(days.group(1)) * (days.group(2).equals("w") ? 7 : 1))
+          : duration(text);
+    } catch (Problem problem) {
+      throw problem.withHint("write it with its unit, such as 12h, 30d or 2w");
+    }
+  }
+
+  public static long bytes(String text) {
     Matcher size = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
     if (!size.matches() || Double.parseDouble(size.group(1)) == 0) {
       throw Problem.usage("\"" + text + "\" is not a size")

@@ -34,6 +34,10 @@ public final class ContainerSpec {
   public Optional<Long> shmSize = Optional.empty();
   public Optional<Long> memory = Optional.empty();
   public final List<Mount> mounts = new ArrayList<>();
+
+  /** Each volume's name, by the path where it appears. */
+  public final Map<String, String> volumes = new LinkedHashMap<>();
+
   public final List<String> securityOptions = new ArrayList<>();
   public final Map<String, ContainerSettings.Limit> ulimits = new LinkedHashMap<>();
   public Optional<String> ipc = Optional.empty();

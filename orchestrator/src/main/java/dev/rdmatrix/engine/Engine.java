@@ -39,14 +39,23 @@ public interface Engine extends AutoCloseable {
   record Listed(
       String id, String state, Instant created, String imageId, Map<String, String> labels) {}
 
+  /**
+   * An image or a volume, with the room that it takes.
+   *
+   * @param names an image may have several, or none
+   * @param bytes for an image, with all its layers
+   * @param layers an image's, from the bottom up
+   */
+  record Stored(String id, List<String> names, long bytes, Instant created, List<String> layers) {}
+
   Facts facts();
 
   List<String> networks();
 
   Optional<Image> image(String reference);
 
-  /** The names, with their tags, that start like this. */
-  List<String> imageNames(String prefix);
+  /** Every image that has a name. */
+  List<Stored> images();
 
   void pull(String reference, Consumer<String> progress);
 
@@ -68,6 +77,15 @@ public interface Engine extends AutoCloseable {
 
   /** Removes the images that have this label and no name. */
   void removeUnnamedImages(String label);
+
+  /** Does nothing when there is one of that name. */
+  void createVolume(String name, Map<String, String> labels);
+
+  /** Those with this label. The engine measures each, which can take a while. */
+  List<Stored> volumes(String label);
+
+  /** False when the engine refuses because a container has it. */
+  boolean removeVolume(String name);
 
   /** Empty when the container's name is taken. */
   Optional<Container> create(ContainerSpec spec);

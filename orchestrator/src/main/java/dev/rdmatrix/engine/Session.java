@@ -95,6 +95,11 @@ public final class Session implements AutoCloseable {
     return created.map(Lease::new);
   }
 
+  /** For a container with no name, which ends by itself when it no longer hears from us. */
+  public Lease startKept(ContainerSpec spec) {
+    return start(spec).orElseThrow().keepAlive();
+  }
+
   /** Whether no live run can be using this container. */
   public static boolean isAbandoned(Engine.Listed container) {
     return switch (container.state()) {

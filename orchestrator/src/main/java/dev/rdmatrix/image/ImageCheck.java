@@ -47,7 +47,7 @@ final class ImageCheck {
   private ImageFacts inspect(String imageId, String cc, Path logFile) {
     ContainerSpec spec = Layout.idleContainer(imageId);
     spec.network = Optional.of("none");
-    try (Session.Lease lease = session.start(spec).orElseThrow().keepAlive()) {
+    try (Session.Lease lease = session.startKept(spec)) {
       Captured said =
           Captured.run(
               lease.container(),

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an image was found to hold.
@@ -17,13 +18,15 @@ import java.util.regex.Pattern;
  * @param library the real path of the libibverbs that a program loads
  * @param pkgConfig pkg-config's version of libibverbs, or nothing
  * @param packages the version of each one that is installed
+ * @param ccache its version, if the image has one that works
  */
 public record ImageFacts(
     CellRecord.Named distro,
     CellRecord.Named compiler,
     String library,
     String pkgConfig,
-    Map<String, String> packages) {
+    Map<String, String> packages,
+    @Nullable String ccache) {
   /** rdma-core ends a library's version with its own release: libibverbs.so.1.14.56.1. */
   private static final Pattern RELEASE =
       Pattern.compile("(?:.*\\.so\\.)?\\d+\\.\\d+\\.(\\d+\\.\\d+).*");
@@ -46,7 +49,8 @@ public record ImageFacts(
             fields.getOrDefault("compiler", UNKNOWN), field.apply("compiler_version")),
         field.apply("library"),
         field.apply("pkg_config"),
-        packages);
+        packages,
+        fields.get("ccache"));
   }
 
   CellRecord.RdmaCore rdmaCore(ImageRequest request) {

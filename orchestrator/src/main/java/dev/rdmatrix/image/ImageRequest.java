@@ -79,6 +79,17 @@ public record ImageRequest(
         .flatMap(values -> values.keySet().stream());
   }
 
+  /** The project's files and folders that go into the image. */
+  public Stream<Path> inputs() {
+    Stream<Path> ofRecipe =
+        recipe instanceof Own own
+            ? Stream.of(own.dockerfile, own.context)
+            : recipe instanceof BuiltIn builtIn
+                ? builtIn.rdmaCore.flatMap(Upstream::path).stream()
+                : Stream.empty();
+    return Stream.concat(ofRecipe, setup.stream().flatMap(layer -> layer.files.values().stream()));
+  }
+
   /** A cell's {@code OS} and {@code OS_VER}. */
   public record ClaimedDistro(Distro distro, String version) {}
 

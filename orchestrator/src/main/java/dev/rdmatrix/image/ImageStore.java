@@ -4,27 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.Session;
-import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Events;
-import dev.rdmatrix.results.Lines;
+import dev.rdmatrix.results.LastUse;
 import dev.rdmatrix.source.Downloads;
-import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Sha256;
 import dev.rdmatrix.tasks.Once;
-import dev.rdmatrix.tasks.Threads;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +42,11 @@ public final class ImageStore {
   private final Bases bases;
   private final Layers layers;
   private final Sharing sharing;
+  private final Shelves shelves;
   private final ImageCheck check;
-  private final Semaphore buildSlots;
+  private final Builds builds;
   private final Once<String, Optional<Engine.Image>> present = new Once<>();
-  private final Once<String, Engine.Image> built = new Once<>();
+  private final Once<String, Obtained> built = new Once<>();
 
   public ImageStore(Engine engine, Session session, Events events, BuildOptions options) {
     this.engine = engine;
@@ -61,8 +55,9 @@ public final class ImageStore {
     bases = new Bases(engine, events, options.pull());
     layers = new Layers(new Downloads(options.cache(), options.proxies(), events), options.pull());
     sharing = new Sharing(engine, events, options.sharing());
+    shelves = new Shelves(engine, session, options.network());
     check = new ImageCheck(session, options.facts(), options.logs());
-    buildSlots = new Semaphore(options.buildsAtOnce(), true);
+    builds = new Builds(engine, events, options);
   }
 
   /** Whether a name has the shape that we give, and is not just a user's with the same start. */
@@ -84,6 +79,7 @@ public final class ImageStore {
     Engine.Image found = obtained.image();
     ImageFacts facts = check.facts(found.id(), request.cc(), beforeSlowWork);
     facts.checkAgainst(request);
+    new LastUse(options.cache()).note(found.id());
     if (!(request.recipe() instanceof ImageRequest.Recorded)) {
       sharing.offer(obtained.name(), true);
     }
@@ -102,6 +98,7 @@ public final class ImageStore {
     var blueprint = new Blueprint(GUEST_BASE, List.of(GUEST_BASE), false, false, List.of());
     Obtained guest =
         obtain(chain(blueprint, layers.guest(), options.proxies(), nothing), 0, nothing);
+    new LastUse(options.cache()).note(guest.image().id());
     sharing.offer(guest.name(), true);
     return guest.image().id();
   }
@@ -225,51 +222,29 @@ public final class ImageStore {
         index == 0 && chain.base == null
             ? null
             : obtain(chain, index - 1, beforeSlowWork).image().id();
-    Engine.Image image = built.get(name, () -> build(layer, name, parent, chain));
+    Obtained image = built.get(name, () -> build(layer, name, parent, chain));
     // The last layer is shared only once it has passed its check.
     if (shared && index < chain.layers.size() - 1) {
       sharing.offer(name, false);
     }
-    return new Obtained(image, name, true);
+    return image;
   }
 
-  private Engine.Image build(Layer layer, String name, @Nullable String parent, Chain chain) {
+  private Obtained build(Layer layer, String name, @Nullable String parent, Chain chain) {
+    Optional<Shelves.Shelf> shelf =
+        Optional.ofNullable(parent)
+            .flatMap(image -> shelves.of(layer, chain.layers.get(0), chain.key(0), image));
     Map<String, String> arguments = new TreeMap<>(chain.proxies.variables());
     arguments.putAll(layer.arguments());
+    shelf.map(Shelves.Shelf::arguments).ifPresent(arguments::putAll);
     if (parent != null) {
       arguments.put("BASE", parent);
     }
-    String label = Layer.shortName(name);
-    try (Packed context = layer.context().get()) {
-      var build =
-          new Engine.Build(
-              name,
-              context.open(),
-              layer.dockerfile(),
-              arguments,
-              options.network(),
-              options.noCache());
-      Path log = options.logs().resolve(label.replace(':', '-') + ".log");
-      Supplier<Engine.Image> task =
-          () ->
-              events.task(
-                  "build " + label + " (" + Lines.plain(chain.title) + ")",
-                  progress -> runBuild(build, layer, log, progress));
-      return Threads.holding(buildSlots, 1, () -> options.gate().beside(task));
-    }
-  }
-
-  private Engine.Image runBuild(
-      Engine.Build build, Layer layer, Path logFile, Consumer<String> progress) {
-    try (var log = new BuildLog(logFile)) {
-      try {
-        engine.build(build, progress.andThen(log::accept));
-        return engine
-            .image(build.name())
-            .orElseThrow(() -> Problem.machinery("the build broke off").withHint("run again"));
-      } catch (Problem problem) {
-        throw log.explain(problem).during("cannot add " + layer.title() + " to the image");
-      }
-    }
+    return builds.run(
+        layer,
+        name,
+        chain.title,
+        arguments,
+        shelf.map(Shelves.Shelf::network).or(options::network));
   }
 }

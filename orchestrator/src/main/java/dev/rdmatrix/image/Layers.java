@@ -21,6 +21,8 @@ import java.util.stream.Stream;
 
 /** Spells a request out as layers, with what many cells share first. */
 final class Layers {
+  static final String TOOLCHAIN = "toolchain";
+
   private static final String DOCKERFILE = "Dockerfile";
 
   /** Apart from the project's files, which may have a Dockerfile of their own to copy. */
@@ -42,7 +44,7 @@ final class Layers {
     }
     String cc = request.cc();
     List<Layer> layers = new ArrayList<>();
-    layers.add(ours("toolchain", "the toolchain", Map.of()));
+    layers.add(ours(TOOLCHAIN, "the toolchain", Map.of()));
     layers.add(
         recipe
             .rdmaCore()

@@ -18,7 +18,20 @@ public final class Layout {
   /** Holds an ssh that reaches only the cell itself. */
   public static final String SSH_FOLDER = "/opt/rdmatrix/cell/local-ssh";
 
+  /** Holds ccache under each compiler's name, in an image that has ccache. */
+  public static final String CCACHE_LINKS = "/opt/rdmatrix/ccache/bin";
+
+  public static final String CCACHE_OBJECTS = "/opt/rdmatrix/ccache/objects";
+
   private Layout() {}
+
+  /** The PATH of these variables, with one more folder in front. */
+  public static String pathWith(String folder, Map<String, String> variables) {
+    return folder
+        + ":"
+        + variables.getOrDefault(
+            "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+  }
 
   public static String program(String name) {
     return "/opt/rdmatrix/bin/" + name;

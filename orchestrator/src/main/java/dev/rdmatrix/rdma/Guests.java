@@ -53,13 +53,7 @@ public final class Guests implements AutoCloseable {
 
   /** Waits until the engine has room for a guest, and keeps it for as long as the guest lives. */
   void withRoomFor(VmSettings size, Runnable life) {
-    Threads.holding(
-        memory,
-        Math.min(budget, size.mebibytes()),
-        () -> {
-          life.run();
-          return true;
-        });
+    Threads.holding(memory, Math.min(budget, size.mebibytes()), Threads.supplier(life));
   }
 
   /** The engine's host may be another machine, so only the engine can say whether it has KVM. */

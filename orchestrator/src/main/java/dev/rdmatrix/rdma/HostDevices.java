@@ -49,7 +49,7 @@ public final class HostDevices {
         () -> {
           ContainerSpec spec = Layout.idleContainer(imageId);
           spec.network = Optional.of(Passthrough.NETWORK);
-          try (Session.Lease lease = session.start(spec).orElseThrow().keepAlive()) {
+          try (Session.Lease lease = session.startKept(spec)) {
             return Survey.take(lease.container());
           }
         });
@@ -154,7 +154,7 @@ public final class HostDevices {
   private Session.Lease start(String imageId, Passthrough passthrough) {
     ContainerSpec spec = Layout.idleContainer(imageId);
     passthrough.applyTo(spec);
-    return session.start(spec).orElseThrow().keepAlive();
+    return session.startKept(spec);
   }
 
   static Trial attempt(Container container, Survey.Port port, Passthrough passthrough) {

@@ -37,6 +37,7 @@ public final class CellLogs implements Consumer<Event> {
       logs.get(finished.cell())
           .line(
               line(step.name(), step.status(), step.reason())
+                  + (step.ccache() == null ? "" : "; " + Summary.hitRate(step.ccache()))
                   + (step.log() == null ? "" : "; see " + Path.of(step.log()).getFileName()));
     } else if (event instanceof Event.CellFinished finished
         && logs.containsKey(finished.cell().id())) {

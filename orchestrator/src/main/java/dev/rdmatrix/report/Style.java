@@ -52,6 +52,17 @@ public record Style(boolean coloured) {
         : String.format(Locale.ROOT, "%dm%02ds", whole / 60, whole % 60);
   }
 
+  public static String bytes(long bytes) {
+    int power = (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
+    return power == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT,
+            "%.1f %ciB",
+            (double) bytes / (1L << (10 * power)),
+            "KMGTPE".charAt(power - 1));
+  }
+
   public static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");
   }

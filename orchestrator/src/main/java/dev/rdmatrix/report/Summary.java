@@ -48,11 +48,31 @@ public final class Summary {
         + CoverText.of(run, style)
         + "\n"
         + totals(run, style)
+        + hitRate(run)
         + "\nResults: "
         + shortPath(folder.results())
         + "\nReport:  "
         + shortPath(folder.report())
         + "\n";
+  }
+
+  private static String hitRate(RunRecord run) {
+    return run.cells().stream()
+        .flatMap(cell -> cell.stepsOrNone().stream())
+        .flatMap(step -> Stream.ofNullable(step.ccache()))
+        .reduce(StepRecord.Ccache::plus)
+        .map(ccache -> "\nCcache:  " + hitRate(ccache))
+        .orElse("");
+  }
+
+  static String hitRate(StepRecord.Ccache ccache) {
+    long all = ccache.hits() + ccache.misses();
+    return ccache.hits()
+        + " of "
+        + Style.count(all, "compilation")
+        + " from the cache ("
+        + 100 * ccache.hits() / Math.max(1, all)
+        + "%)";
   }
 
   private static List<String> earlier(RunRecord run) {
@@ -163,7 +183,8 @@ public final class Summary {
             skipped == 0 ? "" : Style.count(skipped, "step") + " skipped",
             skippedTests == 0 ? "" : Style.count(skippedTests, "test") + " skipped",
             known == 0 ? "" : Style.count(known, "known failure"),
-            idle == 0 ? "" : "no packets in " + Style.count(idle, "step"))
+            idle == 0 ? "" : "no packets in " + Style.count(idle, "step"),
+            cell.incremental() != null && cell.incremental().reused() ? "incremental" : "")
         .filter(text -> !text.isEmpty());
   }
 
@@ -171,7 +192,7 @@ public final class Summary {
     return cell.stepsOrNone().stream().filter(step -> step.status() == Status.SKIPPED).count();
   }
 
-  static String shortPath(Path file) {
+  public static String shortPath(Path file) {
     Path here = Path.of("").toAbsolutePath();
     return (file.startsWith(here) ? here.relativize(file) : file).toString();
   }

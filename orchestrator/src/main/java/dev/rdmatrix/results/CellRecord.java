@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param started as an ISO 8601 instant
  * @param host the name of the engine's machine
  * @param source present when cells choose their own; else the run has it
+ * @param incremental present when the cell ran in a work folder that is kept
  * @param bundle the archive that {@code reproduce} takes
  * @param repeats every run of {@code --repeat}; the rest of the record is of the first worst one
  * @param earlier in a merged run, what became of this cell in the runs that no longer count
@@ -38,6 +39,7 @@ public record CellRecord(
     @Nullable Double seconds,
     @Nullable String host,
     RunRecord.@Nullable Source source,
+    @Nullable Incremental incremental,
     @Nullable Image image,
     @Nullable Named distro,
     @Nullable Named compiler,
@@ -59,6 +61,15 @@ public record CellRecord(
   /** One of the runs of {@code --repeat}. */
   public record Repeat(
       Status status, @Nullable String reason, @Nullable Double seconds, @Nullable String log) {}
+
+  /**
+   * What was done to bring a kept work folder up to date.
+   *
+   * @param reused whether it still held an earlier run's files
+   * @param reason why not
+   * @param sent how many of the source's files, folders and links were copied in
+   */
+  public record Incremental(boolean reused, @Nullable String reason, int sent, int removed) {}
 
   /** {@code built} is true when this run built any of its layers. */
   public record Image(String id, String name, boolean built) {}
@@ -160,6 +171,7 @@ public record CellRecord(
     public @Nullable String started;
     public @Nullable String host;
     public RunRecord.@Nullable Source source;
+    public @Nullable Incremental incremental;
     public @Nullable Boolean allowed;
     public @Nullable Double seconds;
     public @Nullable Image image;
@@ -198,6 +210,7 @@ public record CellRecord(
       seconds = cell.seconds;
       host = cell.host;
       source = cell.source;
+      incremental = cell.incremental;
       image = cell.image;
       distro = cell.distro;
       compiler = cell.compiler;
@@ -229,6 +242,7 @@ public record CellRecord(
           seconds,
           host,
           source,
+          incremental,
           image,
           distro,
           compiler,

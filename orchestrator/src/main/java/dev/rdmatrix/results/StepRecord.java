@@ -1,6 +1,7 @@
 package dev.rdmatrix.results;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param withheld the artifacts and result files that were not kept, since they hold a secret
  * @param rdma the kind of device that the step got: host, vm or none
  * @param packets what the guest's device sent while the step ran
+ * @param ccache what the compiler cache did for the step
  * @param attempts the earlier attempts, which did not pass
  */
 public record StepRecord(
@@ -27,6 +29,7 @@ public record StepRecord(
     @Nullable Side client,
     @Nullable String rdma,
     @Nullable Long packets,
+    @Nullable Ccache ccache,
     @Nullable String kernelLog,
     @Nullable List<String> artifacts,
     @Nullable List<String> withheld,
@@ -39,6 +42,13 @@ public record StepRecord(
    */
   public record Side(String log, @Nullable Integer exitCode, @Nullable String ending) {}
 
+  /** Compilations that the cache answered, and those that it did not. */
+  public record Ccache(long hits, long misses) {
+    public Ccache plus(Ccache other) {
+      return new Ccache(hits + other.hits, misses + other.misses);
+    }
+  }
+
   /** A step that was never started. */
   public static StepRecord unstarted(String name, Outcome outcome) {
     return new Builder(name).build(outcome);
@@ -47,6 +57,14 @@ public record StepRecord(
   /** Whether the step passed without ever using the device that it asked for. */
   public boolean leftDeviceUnused() {
     return status.isPass() && packets != null && packets == 0;
+  }
+
+  /** Whether it began, and its programs may have had no chance to tidy up. */
+  public boolean wasCutShort() {
+    int killed = 128 + 9;
+    return started != null
+        && status.isBad()
+        && (status != Status.FAILED || Objects.equals(exitCode, killed));
   }
 
   public StepRecord edited(Consumer<Builder> edit) {
@@ -59,6 +77,7 @@ public record StepRecord(
     copy.client = client;
     copy.rdma = rdma;
     copy.packets = packets;
+    copy.ccache = ccache;
     copy.kernelLog = kernelLog;
     copy.artifacts = artifacts;
     copy.withheld = withheld;
@@ -84,6 +103,7 @@ public record StepRecord(
     public @Nullable Side client;
     public @Nullable String rdma;
     public @Nullable Long packets;
+    public @Nullable Ccache ccache;
     public @Nullable String kernelLog;
     public @Nullable List<String> artifacts;
     public @Nullable List<String> withheld;
@@ -109,6 +129,7 @@ public record StepRecord(
           client,
           rdma,
           packets,
+          ccache,
           kernelLog,
           artifacts,
           withheld,

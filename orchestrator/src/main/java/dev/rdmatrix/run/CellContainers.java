@@ -18,7 +18,7 @@ final class CellContainers {
   private static final int EPHEMERAL_PORTS = 32_768;
 
   /** A running container, and the first of its ports. */
-  record Started(Session.Lease lease, ContainerSpec spec, int firstPort) {}
+  record Started(Session.Lease lease, int firstPort) {}
 
   private final Session session;
   private final Optional<String> network;
@@ -28,7 +28,7 @@ final class CellContainers {
     this.network = network;
   }
 
-  Started start(CellPlan plan, String imageId, Access access) {
+  ContainerSpec spec(CellPlan plan, String imageId, Access access) {
     ContainerSpec spec = Layout.idleContainer(imageId);
     spec.labels.put("rdmatrix.cell", plan.cell().id());
     spec.network = network;
@@ -44,12 +44,16 @@ final class CellContainers {
     if (access instanceof Access.Host host) {
       host.passthrough().applyTo(spec);
     }
+    return spec;
+  }
+
+  Started start(ContainerSpec spec) {
     // An engine gives a name to one container at a time, whoever asks: that is our lock on a range.
     for (int port = FIRST_PORT; port + PORTS_EACH <= EPHEMERAL_PORTS; port += PORTS_EACH) {
       spec.name = Optional.of("rdmatrix-cell-" + port);
       Optional<Session.Lease> lease = session.start(spec);
       if (lease.isPresent()) {
-        return new Started(lease.get().keepAlive(), spec, port);
+        return new Started(lease.get().keepAlive(), port);
       }
     }
     throw Problem.machinery("every range of test ports on this engine is taken")

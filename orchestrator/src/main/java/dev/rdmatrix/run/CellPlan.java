@@ -10,6 +10,7 @@ import dev.rdmatrix.image.ImageRequest;
 import dev.rdmatrix.image.ImageRequests;
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.problem.Warning;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,6 +106,16 @@ public record CellPlan(
 
   public List<Step> steps() {
     return file.steps();
+  }
+
+  /** The files and folders of this machine that the cell's verdict rests on. */
+  public Stream<Path> inputs() {
+    return Stream.of(
+            Stream.of(file.path()),
+            source.upstream().path().stream(),
+            source.files().values().stream(),
+            image.inputs())
+        .flatMap(paths -> paths);
   }
 
   boolean needsDevice() {

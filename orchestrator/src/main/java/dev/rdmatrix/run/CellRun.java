@@ -1,5 +1,12 @@
 package dev.rdmatrix.run;
 
+import dev.rdmatrix.caches.CompilerCaches;
+import dev.rdmatrix.caches.WorkFolder;
+import dev.rdmatrix.caches.WorkFolders;
+import dev.rdmatrix.config.Step;
+import dev.rdmatrix.engine.Container;
+import dev.rdmatrix.engine.ContainerSpec;
+import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.features.Configuration;
 import dev.rdmatrix.image.CellImage;
@@ -22,28 +29,29 @@ import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Threads;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Future;
-import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 
 /** Gets one cell ready and has its steps run. Whatever happens, it ends with a record. */
 final class CellRun {
-  /**
-   * What the cells of a run have in common.
-   *
-   * @param cores gives a cell's share of the cores at this moment
-   */
+  /** What the cells of a run have in common. */
   record Shared(
       Workbench bench,
       Sources sources,
       CellContainers containers,
       DeviceChoice devices,
       Guests guests,
+      CompilerCaches compilerCaches,
+      WorkFolders workFolders,
       Locks locks,
       Run.Order order,
       Events events,
-      IntSupplier cores) {}
+      Cores cores) {}
 
   private final CellPlan plan;
   private final Shared shared;
@@ -104,8 +112,7 @@ final class CellRun {
   private Outcome runIn(CellImage image) {
     Gate gate = shared.bench.gate();
     image.describeIn(record);
-    Witness witness = shared.order.extras().witness();
-    witness.image(image);
+    shared.order.extras().witness().image(image);
     Configuration configuration = gate.beside(() -> shared.bench.configure(plan, image));
     configuration.describeIn(record);
     variables.putAll(configuration.variables());
@@ -122,12 +129,50 @@ final class CellRun {
     record.rdma = access.record();
     announce();
 
-    CellContainers.Started started =
-        gate.beside(() -> shared.containers.start(plan, image.id(), access));
+    ContainerSpec spec = shared.containers.spec(plan, image.id(), access);
+    shared.compilerCaches.attach(image, spec, variables);
+    Optional<WorkFolder> kept =
+        shared.order.reuse().incremental()
+            ? shared.workFolders.take(
+                plan.file().path(), plan.cell().id(), basis(image, access), source)
+            : Optional.empty();
+    try {
+      kept.ifPresent(folder -> folder.mountIn(spec));
+      return runSteps(image, access, spec, source, kept);
+    } finally {
+      kept.ifPresent(WorkFolder::close);
+    }
+  }
+
+  /** When any of this changes, what was built before may no longer be what a build would give. */
+  private Map<String, String> basis(CellImage image, Access access) {
+    Engine.Facts engine = shared.bench.engine();
+    return Map.of(
+        "the engine",
+        engine.address() + " " + engine.host(),
+        "the image",
+        image.id(),
+        "a variable",
+        new TreeMap<>(variables)
+            + " "
+            + new TreeSet<>(files.redaction().secrets().values().keySet()),
+        "the matrix file",
+        plan.file().digest(),
+        "the device",
+        access.record().mode() + " " + access.record().device());
+  }
+
+  private Outcome runSteps(
+      CellImage image,
+      Access access,
+      ContainerSpec spec,
+      Snapshot source,
+      Optional<WorkFolder> kept) {
+    Gate gate = shared.bench.gate();
+    CellContainers.Started started = gate.beside(() -> shared.containers.start(spec));
     try (Session.Lease lease = started.lease();
         Guest guest =
-            shared.guests.beside(
-                lease.container(), started.spec(), plan.file().vm(), files.guestConsole())) {
+            shared.guests.beside(lease.container(), spec, plan.file().vm(), files.guestConsole())) {
       variables.put(Variables.TEST_PORT, Integer.toString(started.firstPort()));
       variables.put(Variables.SOURCE_DIR, Layout.SOURCE);
       variables.putAll(files.redaction().secrets().values());
@@ -139,15 +184,17 @@ final class CellRun {
               Optional.of(guest).filter(unused -> access instanceof Access.Vm),
               plan.container());
       var steps = new StepSequence(plan, stage, variables, record, shared, files);
-      gate.beside(
+      gate.runBeside(
           () -> {
             steps.bootGuestEarly();
-            CellContainers.copyInto(lease.container(), source);
-            return true;
+            kept.ifPresentOrElse(
+                folder -> update(folder, lease.container()),
+                () -> CellContainers.copyInto(lease.container(), source));
           });
       device = access.facts(Optional.empty());
-      witness.device(access, stage.guest());
+      shared.order.extras().witness().device(access, stage.guest());
       Outcome outcome = steps.run();
+      kept.ifPresent(folder -> keepIfSound(folder, stage));
       if (record.steps.stream().anyMatch(step -> RdmaMode.VM.word().equals(step.rdma()))) {
         guest.readyNow().ifPresent(ready -> record.rdma = ready.record(access.record().reason()));
         device = access.facts(guest.readyNow());
@@ -155,6 +202,38 @@ final class CellRun {
         record.rdma = new Access.None("no step that asks for a device ran", "", false).record();
       }
       return outcome;
+    }
+  }
+
+  private void update(WorkFolder folder, Container container) {
+    CellRecord.Incremental done = folder.update(container);
+    record.incremental = done;
+    if (!done.reused()) {
+      shared.events.emit(
+          new Event.Noted(
+              plan.cell().id() + ": the work folder starts afresh, since " + done.reason()));
+    }
+  }
+
+  private void keepIfSound(WorkFolder folder, Stage stage) {
+    List<StepRecord> cutShort =
+        record.steps.stream()
+            .flatMap(
+                step ->
+                    Stream.concat(
+                        Stream.ofNullable(step.attempts()).flatMap(List::stream), Stream.of(step)))
+            .filter(StepRecord::wasCutShort)
+            .toList();
+    if (cutShort.isEmpty()) {
+      folder.keep();
+    } else if (cutShort.get(0).status() == Status.CANCELLED) {
+      plan.steps().stream()
+          .filter(
+              step -> step.name().equals(cutShort.get(0).name()) && step.user() == Step.User.USER)
+          .findFirst()
+          .ifPresent(
+              step ->
+                  folder.keepIfInterrupted(stage.container(), stage.guestFor(step).isPresent()));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.rdmatrix.run;
 import dev.rdmatrix.config.Quantities;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +17,12 @@ import java.util.Optional;
  * @param handedOn what it wrote to RDMATRIX_ENV
  */
 record Ending(
-    Kind kind, int code, Optional<String> memoryLimit, Optional<Long> packets, String handedOn) {
+    Kind kind,
+    int code,
+    Optional<String> memoryLimit,
+    Optional<Long> packets,
+    Optional<StepRecord.Ccache> ccache,
+    String handedOn) {
   /** Linux's, from 1 on. */
   private static final List<String> SIGNALS =
       List.of(

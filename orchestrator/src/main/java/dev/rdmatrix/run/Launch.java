@@ -33,12 +33,11 @@ record Launch(int user, String folder, Map<String, String> variables, Map<String
               visible.put(key, value);
             });
     if (step.ssh()) {
-      variables.put(
-          "PATH",
-          Layout.SSH_FOLDER
-              + ":"
-              + visible.getOrDefault(
-                  "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"));
+      variables.put("PATH", Layout.pathWith(Layout.SSH_FOLDER, visible));
+    }
+    if (root && Layout.CCACHE_OBJECTS.equals(variables.get("CCACHE_DIR"))) {
+      // Root's files in the cache would be in the ordinary user's way.
+      variables.put("CCACHE_DISABLE", "1");
     }
     String folder =
         step.cwd()

@@ -11,7 +11,6 @@ import dev.rdmatrix.tasks.Threads;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -60,7 +59,7 @@ final class Locks {
 
   private Session.Lease await(ContainerSpec spec) {
     for (var clock = new Stopwatch(); clock.elapsed().compareTo(DEADLINE) < 0; ) {
-      Threads.endsWithin(new CompletableFuture<>(), RETRY);
+      Threads.sleep(RETRY);
       session.removeAbandoned();
       Optional<Session.Lease> lease = session.start(spec);
       if (lease.isPresent()) {

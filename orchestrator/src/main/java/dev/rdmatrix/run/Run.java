@@ -1,5 +1,7 @@
 package dev.rdmatrix.run;
 
+import dev.rdmatrix.caches.CompilerCaches;
+import dev.rdmatrix.caches.WorkFolders;
 import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.ImageStore;
@@ -22,6 +24,7 @@ import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
@@ -45,6 +48,7 @@ public final class Run {
       DeviceChoice.Wishes devices,
       Function<SourceRequest, Snapshot> source,
       Redaction redaction,
+      Reuse reuse,
       Extras extras) {
     MatrixFile file() {
       return plans.get(0).file();
@@ -119,8 +123,17 @@ public final class Run {
     sources.takeAll(order.plans()).ifPresent(only -> update(run -> run.with(only)));
     int cellsAtOnce = bench.cellsAtOnce(order.plans(), order.devices().allowGuest());
     ImageStore images = bench.images(cellsAtOnce, order.folder().imageLogs());
-    int cores = bench.engine().cpus();
-    try (Guests guests = bench.guests(images)) {
+    var cores =
+        new Cores(bench.engine().cpus(), () -> Math.min(cellsAtOnce, scheduler.unfinished()));
+    try (Guests guests = bench.guests(images);
+        var compilerCaches =
+            new CompilerCaches(
+                order.reuse().compilerCache(),
+                bench.volumes(),
+                bench.session(),
+                order.redaction().secrets(),
+                events);
+        WorkFolders workFolders = bench.workFolders()) {
       var shared =
           new CellRun.Shared(
               bench,
@@ -128,13 +141,17 @@ public final class Run {
               new CellContainers(bench.session(), bench.network()),
               new DeviceChoice(order.devices(), new HostDevices(bench.session()), events::warn),
               guests,
+              compilerCaches,
+              workFolders,
               new Locks(bench.session(), events),
               order,
               events,
-              () -> Math.max(1, cores / Math.min(cellsAtOnce, scheduler.unfinished())));
+              cores);
       events.emit(new Event.RunStarted(current(), cellsAtOnce));
       scheduler.run(
-          order.plans(),
+          order.plans().stream()
+              .sorted(Comparator.comparing(plan -> plan.cell().id(), order.reuse().startOrder()))
+              .toList(),
           cellsAtOnce,
           images::prepare,
           (plan, image) ->

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Prepares the cells' images side by side, and does each cell's work as soon as its image is ready
- * and a place is free. Among ready cells, the declared order holds.
+ * and a place is free. Among ready cells, the given order holds.
  */
 public final class Scheduler {
   /** A cell's work. The future is done: it holds the image, or the reason that there is none. */
@@ -39,6 +39,7 @@ public final class Scheduler {
   private final Map<ImageRequest, Future<CellImage>> images = new HashMap<>();
   private final Set<ImageRequest> slow = new HashSet<>();
   private final List<CellPlan> waiting = new ArrayList<>();
+  private final LastWave lastWave = new LastWave(System::nanoTime);
   private int running;
   private @Nullable String stoppedBy;
   private @Nullable RuntimeException crash;
@@ -66,11 +67,12 @@ public final class Scheduler {
     plans.forEach(plan -> images.computeIfAbsent(plan.image(), request -> prepare(request, store)));
     while (stoppedBy == null && (running > 0 || !waiting.isEmpty())) {
       Optional<CellPlan> next = running < cellsAtOnce ? firstReady() : Optional.empty();
-      if (next.isPresent()) {
+      long delay = next.isPresent() ? lastWave.delay(waiting.size(), cellsAtOnce).toMillis() : 0;
+      if (next.isPresent() && delay == 0) {
         begin(next.get(), work);
       } else {
         try {
-          wait();
+          wait(delay);
         } catch (InterruptedException e) {
           throw new Cancelled();
         }
@@ -105,6 +107,7 @@ public final class Scheduler {
   private void begin(CellPlan plan, Work work) {
     waiting.remove(plan);
     running++;
+    lastWave.started(plan.cell().id());
     Future<CellImage> image = imageOf(plan);
     threads.execute(
         () -> {
@@ -121,7 +124,11 @@ public final class Scheduler {
                                 : new IllegalStateException(e)));
             stop("a cell's results could not be kept");
           } finally {
-            change(() -> running--);
+            change(
+                () -> {
+                  running--;
+                  lastWave.ended(plan.cell().id());
+                });
           }
         });
   }

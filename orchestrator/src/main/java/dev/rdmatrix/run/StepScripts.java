@@ -58,6 +58,11 @@ final class StepScripts {
               .flatMap(ending -> ending.packets().stream())
               .max(Long::compare)
               .orElse(null);
+      record.ccache =
+          endings.stream()
+              .flatMap(ending -> ending.ccache().stream())
+              .reduce(StepRecord.Ccache::plus)
+              .orElse(null);
       sides.values().forEach(Side::close);
     }
   }

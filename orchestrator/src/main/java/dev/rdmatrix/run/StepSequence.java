@@ -65,7 +65,14 @@ final class StepSequence {
       boolean replaced =
           record.steps.size() == plan.steps().size() - 1
               && visit.filter(Visit::replacesLastStep).isPresent();
-      StepRecord done = replaced ? visitInPlaceOf(step, visit.orElseThrow()) : runOrSkip(step);
+      StepRecord done =
+          shared
+              .cores()
+              .withShare(
+                  cores -> {
+                    variables.put(Variables.JOBS, Integer.toString(cores));
+                    return replaced ? visitInPlaceOf(step, visit.orElseThrow()) : runOrSkip(step);
+                  });
       boolean firstFailure = done.status().isFailure() && firstBad().isEmpty();
       record.steps.add(done);
       shared
@@ -96,7 +103,7 @@ final class StepSequence {
           .events()
           .warn(new Warning("the shell has no RDMA device: " + none.reason(), none.remedy()));
     }
-    variables.put(Variables.JOBS, Integer.toString(shared.cores().getAsInt()));
+
     enter(step, visit);
     return StepRecord.unstarted(step.name(), Outcome.of(Status.SKIPPED, "a shell took its place"));
   }
@@ -132,7 +139,7 @@ final class StepSequence {
   }
 
   private StepRecord runOrSkip(Step step) {
-    variables.put(Variables.JOBS, Integer.toString(shared.cores().getAsInt()));
+
     Optional<Outcome> obstacle = obstacle(step);
     if (obstacle.isPresent()) {
       return StepRecord.unstarted(step.name(), obstacle.get());

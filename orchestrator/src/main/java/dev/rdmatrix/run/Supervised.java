@@ -11,6 +11,7 @@ import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Guest;
 import dev.rdmatrix.results.Lines;
+import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.tasks.Threads;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -128,6 +129,11 @@ final class Supervised {
             ? Optional.of("vm.memory")
             : Optional.of("container.memory").filter(key -> control.contains("out-of-memory")),
         said("guest-packets ").map(Long::valueOf),
+        said("ccache ")
+            .map(counts -> counts.split(" ", 2))
+            .map(
+                counts ->
+                    new StepRecord.Ccache(Long.parseLong(counts[0]), Long.parseLong(counts[1]))),
         new String(HexFormat.of().parseHex(allSaid("env ").collect(joining())), UTF_8));
   }
 
@@ -169,7 +175,7 @@ final class Supervised {
             .or(
                 () ->
                     control.stream()
-                        .filter(line -> !line.matches("started|guest-.*|env .*"))
+                        .filter(line -> !line.matches("started|guest-.*|env.*|ccache .*"))
                         .findFirst())
             .orElse("the program that watches it was killed");
     return Problem.machinery("the step's end was never seen: " + cause)

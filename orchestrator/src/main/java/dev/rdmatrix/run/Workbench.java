@@ -1,5 +1,7 @@
 package dev.rdmatrix.run;
 
+import dev.rdmatrix.caches.Volumes;
+import dev.rdmatrix.caches.WorkFolders;
 import dev.rdmatrix.config.FeatureSettings;
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.Session;
@@ -13,7 +15,7 @@ import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Guests;
 import dev.rdmatrix.results.Events;
-import dev.rdmatrix.results.LiveRuns;
+import dev.rdmatrix.results.LastUse;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Once;
@@ -63,7 +65,7 @@ public final class Workbench implements AutoCloseable {
 
   private final Options options;
   private final Events events;
-  private final LiveRuns.Hold live;
+
   private final Engine engine;
   private final Session session;
   private final FeatureProbes probes;
@@ -76,7 +78,7 @@ public final class Workbench implements AutoCloseable {
     this.options = options;
     this.events = events;
     this.engine = engine;
-    live = new LiveRuns(options.cache()).join();
+
     session = new Session(engine, id, events::warn);
     probes = new FeatureProbes(session, options.facts(), events);
   }
@@ -123,6 +125,14 @@ public final class Workbench implements AutoCloseable {
         settings,
         plan.additions().forced(),
         events::warn);
+  }
+
+  Volumes volumes() {
+    return new Volumes(engine, new LastUse(options.cache()));
+  }
+
+  WorkFolders workFolders() {
+    return new WorkFolders(options.cache(), volumes(), events);
   }
 
   boolean sharesImages() {
@@ -173,6 +183,5 @@ public final class Workbench implements AutoCloseable {
   public void close() {
     session.close();
     engine.close();
-    live.close();
   }
 }

@@ -22,7 +22,7 @@ public final class Packed implements AutoCloseable {
     return of(tree, "", 0);
   }
 
-  static Packed of(Tree tree, String prefix, int owner) {
+  public static Packed of(Tree tree, String prefix, int owner) {
     return new Packed(tree, prefix, owner);
   }
 

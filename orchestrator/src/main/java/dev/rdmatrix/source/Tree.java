@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -182,6 +183,40 @@ public final class Tree {
           }
         });
     return links;
+  }
+
+  /**
+   * For each name, a text that starts with d, l or f, and changes with the entry's mode and
+   * content.
+   */
+  public Map<String, String> fingerprints() {
+    return describe(
+        file -> {
+          try (InputStream in = file.content().open()) {
+            return Sha256.copy(in, OutputStream.nullOutputStream());
+          } catch (IOException e) {
+            throw Problem.io("read the source", e);
+          }
+        });
+  }
+
+  /** As {@link #fingerprints}, but from sizes and times, with no file read. */
+  public Map<String, String> stamps() {
+    return describe(file -> file.size() + " " + file.modified().to(TimeUnit.NANOSECONDS));
+  }
+
+  private Map<String, String> describe(Function<Regular, String> content) {
+    Map<String, String> texts = new TreeMap<>();
+    entries.forEach(
+        (name, entry) ->
+            texts.put(
+                name,
+                entry instanceof Regular file
+                    ? "f" + file.mode() + " " + content.apply(file)
+                    : entry instanceof Link link
+                        ? "l" + link.target()
+                        : "d" + ((Folder) entry).mode()));
+    return texts;
   }
 
   /** Empty for anything but a file. */

@@ -24,6 +24,13 @@ public sealed interface Upstream {
 
   record Folder(Path folder) implements Upstream {}
 
+  /** Empty for what is not on this machine. */
+  default Optional<Path> path() {
+    return this instanceof Folder own
+        ? Optional.of(own.folder)
+        : this instanceof Tarball local ? Optional.of(local.file) : Optional.empty();
+  }
+
   /** A path is relative to {@code folder}, and must exist. */
   static Upstream of(
       Template source, Map<String, String> variables, Optional<String> sum, Path folder) {

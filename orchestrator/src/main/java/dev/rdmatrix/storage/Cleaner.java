@@ -1,96 +1,156 @@
 package dev.rdmatrix.storage;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.rdmatrix.caches.Volumes;
+import dev.rdmatrix.caches.WorkFolders;
 import dev.rdmatrix.engine.Engine;
-import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.image.ImageStore;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.FileHold;
+import dev.rdmatrix.results.LastUse;
 import dev.rdmatrix.results.LiveRuns;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.source.Downloads;
+import dev.rdmatrix.tasks.Once;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.file.PathUtils;
 
-/** Removes what rdmatrix made, and nothing that a live run or the user's own containers use. */
-public record Cleaner(Path cache, Consumer<Warning> warnings) {
+/**
+ * Removes what rdmatrix made, and nothing that a live run or the user's own containers use.
+ *
+ * @param project the matrix file's folder. Runs that {@code --out} put elsewhere are the user's
+ * @param unusedSince what was used after this stays
+ */
+public record Cleaner(
+    Path cache,
+    Optional<Path> project,
+    Instant unusedSince,
+    boolean dryRun,
+    Consumer<Warning> warnings) {
   /** In the cache folder: the logs of {@code rdmatrix build}. */
   public static final String BUILD_LOGS = "logs";
 
-  public int containers(Engine engine) {
-    List<Engine.Listed> abandoned =
-        engine.containers(Session.LABEL).stream().filter(Session::isAbandoned).toList();
-    abandoned.forEach(listed -> engine.container(listed.id()).remove());
-    return abandoned.size();
-  }
+  /** What there was of one kind, and what has gone or, in a dry run, would. */
+  public record Tally(Kind kind, List<Item> found, List<Item> removed) {}
 
-  public int images(Engine engine) {
-    // A run on another machine holds no lock here, but it has containers.
-    if (engine.containers(Session.LABEL).stream()
-        .anyMatch(listed -> !Session.isAbandoned(listed))) {
-      return kept("images");
-    }
-    return unlessLive(
-        "images",
-        () -> {
-          int removed = 0;
-          for (String name : engine.imageNames(ImageStore.PREFIX)) {
-            if (!ImageStore.isOurs(name)) {
-              continue;
-            }
-            if (engine.removeImage(name)) {
-              removed++;
-            } else {
-              warnings.accept(new Warning("kept " + name + ", which a container uses", null));
-            }
-          }
-          engine.removeUnnamedImages(ImageStore.STAGE_LABEL);
-          delete(cache.resolve(ImageStore.FACTS_FOLDER));
-          delete(cache.resolve(BUILD_LOGS));
-          return removed;
-        });
-  }
-
-  /** The runs beside a matrix file. Those that {@code --out} put elsewhere are the user's. */
-  public int runs(Path matrixFolder) {
-    return unlessLive("runs", () -> delete(matrixFolder.resolve(RunFolder.HOME).resolve("runs")));
-  }
-
-  public int downloads() {
-    return unlessLive("downloads", () -> delete(cache.resolve(Downloads.FOLDER)));
-  }
-
-  private int unlessLive(String what, Supplier<Integer> removal) {
-    Optional<LiveRuns.Hold> hold = new LiveRuns(cache).excludeRuns();
+  /** {@code engine} is needed only for the kinds that are on one. */
+  public List<Tally> clean(Set<Kind> shown, Set<Kind> wanted, Optional<Engine> engine) {
+    Optional<FileHold> hold = new LiveRuns(cache).excludeRuns();
     try {
-      return hold.isPresent() ? removal.get() : kept(what);
+      Optional<OnEngine> onEngine =
+          engine.map(reached -> new OnEngine(reached, new LastUse(cache)));
+      var volumes = new Once<Boolean, Map<Volumes.Kind, List<Item>>>();
+      List<Tally> tallies = new ArrayList<>();
+      for (Kind kind : EnumSet.copyOf(shown)) {
+        List<Item> found =
+            switch (kind) {
+              case CONTAINERS -> onEngine.orElseThrow().containers();
+              case COMPILER_CACHES, WORK_FOLDERS ->
+                  requireNonNull(
+                      volumes
+                          .get(true, onEngine.orElseThrow()::volumes)
+                          .get(
+                              kind == Kind.WORK_FOLDERS ? Volumes.Kind.WORK : Volumes.Kind.CCACHE));
+              case IMAGES -> onEngine.orElseThrow().images();
+              case RUNS ->
+                  project
+                      .map(
+                          folder ->
+                              files(
+                                  folder.resolve(RunFolder.HOME).resolve("runs"),
+                                  RunFolder::isOutput))
+                      .orElse(List.of());
+              case DOWNLOADS -> files(cache.resolve(Downloads.FOLDER), file -> true);
+            };
+        boolean live =
+            kind != Kind.CONTAINERS
+                && (hold.isEmpty() || (kind.isOnEngine() && onEngine.orElseThrow().hasLiveRun()));
+        if (live && wanted.contains(kind) && !found.isEmpty()) {
+          warnings.accept(
+              new Warning(
+                  "kept the " + kind.words() + ", because a run is going on",
+                  "clean again when it has ended"));
+        }
+        boolean removing = wanted.contains(kind) && !live;
+        tallies.add(new Tally(kind, found, removing ? remove(found) : List.of()));
+        if (removing && !dryRun) {
+          removeNotesOn(kind, engine);
+        }
+      }
+      return tallies;
     } finally {
-      hold.ifPresent(LiveRuns.Hold::close);
+      hold.ifPresent(FileHold::close);
     }
   }
 
-  private int kept(String what) {
-    warnings.accept(
-        new Warning(
-            "kept the " + what + ", because a run is going on", "clean again when it has ended"));
-    return 0;
+  private List<Item> remove(List<Item> found) {
+    List<Item> removed = new ArrayList<>();
+    for (Item item : found.stream().filter(each -> !each.used().isAfter(unusedSince)).toList()) {
+      if (dryRun || item.removal().getAsBoolean()) {
+        removed.add(item);
+      } else {
+        warnings.accept(new Warning("kept " + item.name() + ", which a container uses", null));
+      }
+    }
+    return removed;
   }
 
-  /** Returns how many things the folder held. */
-  private static int delete(Path folder) {
-    String[] content = folder.toFile().list();
-    if (content == null) {
+  /** What goes with a kind, and is too small to count. */
+  private void removeNotesOn(Kind kind, Optional<Engine> engine) {
+    if (kind == Kind.IMAGES) {
+      engine.orElseThrow().removeUnnamedImages(ImageStore.STAGE_LABEL);
+      Stream.of(ImageStore.FACTS_FOLDER, BUILD_LOGS)
+          .forEach(name -> remove(files(cache.resolve(name), file -> true)));
+    } else if (kind == Kind.WORK_FOLDERS) {
+      remove(files(cache.resolve(WorkFolders.FOLDER), file -> true));
+    }
+  }
+
+  private static List<Item> files(Path folder, Predicate<Path> ours) {
+    return Stream.ofNullable(folder.toFile().listFiles())
+        .flatMap(Stream::of)
+        .sorted()
+        .filter(file -> ours.test(file.toPath()))
+        .map(
+            file ->
+                new Item(
+                    file.getName(),
+                    size(file),
+                    Instant.ofEpochMilli(file.lastModified()),
+                    () -> delete(file)))
+        .toList();
+  }
+
+  private static long size(File file) {
+    try {
+      return FileUtils.sizeOf(file);
+    } catch (UncheckedIOException | IllegalArgumentException changedMeanwhile) {
       return 0;
     }
+  }
+
+  private static boolean delete(File file) {
     try {
-      PathUtils.deleteDirectory(folder);
-      return content.length;
+      PathUtils.delete(file.toPath());
+      return true;
     } catch (IOException e) {
-      throw Problem.io("remove " + folder, e);
+      throw Problem.io("remove " + file, e);
     }
   }
 }

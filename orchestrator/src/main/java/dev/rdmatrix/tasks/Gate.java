@@ -14,6 +14,10 @@ public final class Gate {
     return Threads.holding(places, 1, work);
   }
 
+  public void runBeside(Runnable work) {
+    beside(Threads.supplier(work));
+  }
+
   public <T> T alone(Supplier<T> work) {
     return Threads.holding(places, ALL, work);
   }

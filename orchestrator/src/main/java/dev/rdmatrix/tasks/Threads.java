@@ -3,6 +3,7 @@ package dev.rdmatrix.tasks;
 import dev.rdmatrix.problem.Cancelled;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -48,6 +49,18 @@ public final class Threads {
     } catch (TimeoutException e) {
       return false;
     }
+  }
+
+  /** For a method that wants a result, from work that has none. */
+  public static Supplier<Boolean> supplier(Runnable work) {
+    return () -> {
+      work.run();
+      return true;
+    };
+  }
+
+  public static void sleep(Duration time) {
+    endsWithin(new CompletableFuture<>(), time);
   }
 
   /** As {@link #endsWithin}, for what must be seen through. The thread stays interrupted. */

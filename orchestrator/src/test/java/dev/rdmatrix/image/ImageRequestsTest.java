@@ -112,7 +112,8 @@ class ImageRequestsTest {
             named.apply(compiler),
             library,
             library.replaceFirst(".*\\.so\\.", ""),
-            Map.of());
+            Map.of(),
+            null);
     ImageRequest request = request(cell, "");
     Problem problem = catchThrowableOfType(Problem.class, () -> facts.checkAgainst(request));
     if (complaint == null) {

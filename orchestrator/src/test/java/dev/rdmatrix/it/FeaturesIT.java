@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Instant;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,26 +113,6 @@ class FeaturesIT extends ProjectTest {
     assertThat(project.run().exits(3).stdout())
         .contains("the probe of the feature x could not run", said);
     assertThat(project.rdmatrix("features").exits(3).stdout()).doesNotContain("disabled");
-  }
-
-  @Test
-  void answersAreKeptUntilTheirProbeChanges() {
-    String file =
-        "'cells': 'OS=debian OS_VER=12', 'steps': {'run': 'true'}, 'features': {'mine': {'run': 'exit %d # "
-            + UUID.randomUUID()
-            + "'}}";
-    project.steps("{'run': 'true'}").rdmatrix("features").exits(0);
-    Ran added = project.matrix(file.formatted(0)).rdmatrix("features").exits(0);
-    assertThat(added.built()).isEmpty();
-    assertThat(added.stderr()).contains("probe features");
-
-    Instant before = Instant.now();
-    assertThat(features().at("/0/features/mine").asBoolean()).isTrue();
-    assertThat(TestEngine.containersCreatedSince(before)).isZero();
-
-    project.matrix(file.formatted(1));
-    assertThat(features().at("/0/features/mine").asBoolean(true)).isFalse();
-    assertThat(TestEngine.containersCreatedSince(before)).isOne();
   }
 
   @Test

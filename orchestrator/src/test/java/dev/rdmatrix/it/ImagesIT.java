@@ -2,12 +2,10 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.github.dockerjava.api.DockerClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
-import org.testcontainers.containers.GenericContainer;
 
 /** When images are built, and the project's own recipes. */
 class ImagesIT extends ProjectTest {
@@ -107,33 +105,25 @@ class ImagesIT extends ProjectTest {
   }
 
   @Test
-  void cleanRemovesWhatIsOursAndNothingOfTheUsers() {
-    String inUse =
-        project
-            .matrix("'cells': 'OS=debian OS_VER=13', 'steps': {'run': 'true'}")
-            .run()
-            .exits(0)
-            .cells("/image/name")
-            .get(0);
-    project.rdmatrix("run").exits(0);
-    DockerClient docker = TestEngine.client();
-    // The user's own names for them, which also spare the other tests a rebuild.
-    List<String> kept =
-        TestEngine.imageNames("rdmatrix/").stream().filter(name -> !name.equals(inUse)).toList();
-    kept.forEach(name -> TestEngine.tag(name, "users-" + name));
-    try (var users =
-        new GenericContainer<>(inUse).withCommand("sleep", "1000").withNetworkMode("none")) {
-      users.start();
-      Ran ran = project.rdmatrix("clean").exits(0);
-      assertThat(ran.stdout()).contains("Removed " + kept.size() + " image", "Removed 1 run.");
-      assertThat(TestEngine.imageNames("rdmatrix/")).containsExactly(inUse);
-      assertThat(users.isRunning()).isTrue();
-      assertThat(project.folder.resolve(".rdmatrix/runs")).doesNotExist();
-    } finally {
-      for (String name : kept) {
-        TestEngine.tag("users-" + name, name);
-        docker.removeImageCmd("users-" + name).exec();
-      }
-    }
+  void siblingImagesDownloadAPackageOnceAndTwoRunsBuildEachImageOnce() {
+    project.matrix(
+        """
+    'matrix': {'OS': 'debian', 'OS_VER': 12, 'N': [1, 2]}, 'steps': {'run': 'test -x /usr/bin/hello -a ! -e /var/cache/apt/rdmatrix'},
+    'image': {'packages': {'deb': 'hello'}, 'setup': {'run': 'echo %s $N >/mark', 'vars': 'N', 'before': 'packages'}}
+    """
+            .formatted(UUID.randomUUID()));
+    Project.Running both = project.startRun("-j", "2").awaitMessage("build packages", 2);
+    Ran late = project.run("-j", "2").exits(0);
+    Ran first = both.finish().exits(0).leftNoContainer();
+
+    assertThat(late.cells("/image/id")).isEqualTo(first.cells("/image/id")).doesNotHaveDuplicates();
+    assertThat(late.built()).doesNotContain("packages");
+    List<String> logs =
+        project.shell("cat %s/images/packages-*.log".formatted(first.folder())).lines().toList();
+    assertThat(logs).filteredOn(line -> line.startsWith("Setting up hello")).hasSize(2);
+    assertThat(logs).filteredOn(line -> line.matches("Get:.* hello .*")).hasSize(1);
+    assertThat(logs)
+        .filteredOn(line -> line.matches("Get:.* bookworm/main .*Packages.*"))
+        .hasSize(1);
   }
 }

@@ -18,8 +18,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A user's project in a folder, driven through bin/rdmatrix and the packaged jar. */
@@ -50,6 +50,12 @@ final class Project {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** In one go, as an editor does. */
+  Project save(String name, String content) {
+    write("../saved", content).shell("mv ../saved " + name);
+    return this;
   }
 
   /** Takes the file's members without the outer braces, and reads ' as " and ` as '. */
@@ -90,7 +96,11 @@ final class Project {
   }
 
   Ran rdmatrix(String... arguments) {
-    return start(scratch.resolve("none"), List.of(arguments)).finish();
+    return start(arguments).finish();
+  }
+
+  Running start(String... arguments) {
+    return start(scratch.resolve("none"), List.of(arguments));
   }
 
   private Running start(Path out, List<String> arguments) {
@@ -134,14 +144,22 @@ final class Project {
     var clock = new Stopwatch();
     while (!happened.getAsBoolean()) {
       assertThat(clock.elapsed()).as("waiting for %s", what).isLessThan(deadline);
-      Threads.endsWithin(new CompletableFuture<>(), Duration.ofMillis(100));
+      Threads.sleep(Duration.ofMillis(100));
     }
   }
 
   record Running(Process process, Path folder, Path stdout, Path stderr) {
+
     Running awaitMessage(String text) {
-      await(text, DEADLINE, () -> !process.isAlive() || read(stderr).contains(text));
-      assertThat(read(stderr)).contains(text);
+      return awaitMessage(text, 1);
+    }
+
+    Running awaitMessage(String text, int times) {
+      BooleanSupplier said = () -> read(stderr).split(Pattern.quote(text), -1).length > times;
+      await(text, DEADLINE, () -> !process.isAlive() || said.getAsBoolean());
+      assertThat(said.getAsBoolean())
+          .as("%s, %d times, in:%n%s", text, times, read(stderr))
+          .isTrue();
       return this;
     }
 

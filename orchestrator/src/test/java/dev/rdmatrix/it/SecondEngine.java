@@ -30,7 +30,7 @@ final class SecondEngine implements AutoCloseable {
 
   List<String> imageNames() {
     try (Engine engine = DockerEngine.connect(Map.of("DOCKER_HOST", address))) {
-      return engine.imageNames("");
+      return engine.images().stream().flatMap(image -> image.names().stream()).sorted().toList();
     }
   }
 

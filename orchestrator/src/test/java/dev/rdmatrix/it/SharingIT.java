@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
+@ResourceLock("the second engine")
 class SharingIT extends ProjectTest {
   /** Its last layers are new to every engine, and quick to build on one that has the rest. */
   private static Project marked(Project project, String mark, String more) {

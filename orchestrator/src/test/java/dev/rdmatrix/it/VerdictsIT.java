@@ -50,6 +50,13 @@ class VerdictsIT extends ProjectTest {
   }
 
   @Test
+  void theCellThatFailedLastTimeGoesFirstAndKeepsItsPlaceInTheRecord() {
+    project.matrix(THREE_CELLS + "'steps': {'run': 'test $N != 3'}").run().exits(1);
+    assertThat(project.run("--fail-fast", "-j", "1").exits(1).cells("/status"))
+        .containsExactly("not_run", "not_run", "failed");
+  }
+
+  @Test
   void cellsOfAllRunsGetPortsOfTheirOwnAndCtrlCCleansUp() {
     project.matrix(
         THREE_CELLS + "'steps': {'run': ['echo port $TEST_PORT', 'test $N = 1 || sleep 1000']}");
@@ -94,18 +101,17 @@ class VerdictsIT extends ProjectTest {
     Ran remains = killed.signal("KILL").finish();
     assertThat(remains.cells("/status")).containsExactly("not_run");
 
+    // Any other run removes it once it has ended.
     Project.await(
         "the container to end",
         Duration.ofMinutes(3),
-        () -> TestEngine.containersOf(killed.id()).get(0).getState().equals("exited"));
+        () ->
+            TestEngine.containersOf(killed.id()).stream()
+                .noneMatch(container -> container.getState().equals("running")));
     assertThat(TestEngine.containersOf(alive.id()))
         .singleElement()
         .satisfies(container -> assertThat(container.getState()).isEqualTo("running"));
 
-    Ran cleaned = project.rdmatrix("clean").exits(0);
-    assertThat(cleaned.stdout()).contains("Removed 1 container.", "Removed 0 images.");
-    assertThat(cleaned.stderr()).contains("a run is going on");
-    remains.leftNoContainer();
     alive.signal("INT").finish().exits(130).leftNoContainer();
   }
 

@@ -44,7 +44,7 @@ final class Calls implements AutoCloseable {
   }
 
   void run(Duration deadline, String doing, Runnable call) {
-    within(deadline, doing, asSupplier(call));
+    within(deadline, doing, Threads.supplier(call));
   }
 
   /** For a call whose answer is a long stream of bytes. */
@@ -69,13 +69,6 @@ final class Calls implements AutoCloseable {
     } finally {
       answer.cancel(true);
     }
-  }
-
-  static Supplier<Boolean> asSupplier(Runnable call) {
-    return () -> {
-      call.run();
-      return true;
-    };
   }
 
   /** Hands each item of a stream to {@code each}, and none after this method has returned. */

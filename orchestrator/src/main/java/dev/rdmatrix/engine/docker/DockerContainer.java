@@ -18,11 +18,14 @@ import com.github.dockerjava.api.model.StreamType;
 import com.github.dockerjava.api.model.Ulimit;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
+import dev.rdmatrix.tasks.Threads;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import picocli.CommandLine.Command;
 
 /** A container, through Docker's API. */
 record DockerContainer(DockerClient client, Calls calls, String id) implements Container {
@@ -75,18 +78,24 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
                         new Ulimit(
                             limit.getKey(), limit.getValue().soft(), limit.getValue().hard()))
                 .toList())
-        // Unlike a bind, a mount whose source is missing is refused, and makes no folder on the
-        // host.
-        .withMounts(
-            spec.mounts.stream()
-                .map(
-                    mount ->
-                        new Mount()
-                            .withType(MountType.BIND)
-                            .withSource(mount.source())
-                            .withTarget(mount.target())
-                            .withReadOnly(!mount.writable()))
-                .toList());
+        .withMounts(mounts(spec));
+  }
+
+  /** Unlike a bind, a mount whose source is missing is refused, and makes no folder on the host. */
+  private static List<Mount> mounts(ContainerSpec spec) {
+    List<Mount> mounts = new ArrayList<>();
+    spec.mounts.forEach(
+        mount ->
+            mounts.add(
+                new Mount()
+                    .withType(MountType.BIND)
+                    .withSource(mount.source())
+                    .withTarget(mount.target())
+                    .withReadOnly(!mount.writable())));
+    spec.volumes.forEach(
+        (target, name) ->
+            mounts.add(new Mount().withType(MountType.VOLUME).withSource(name).withTarget(target)));
+    return mounts;
   }
 
   private static DeviceRequest gpuRequest(String gpus) {
@@ -100,7 +109,7 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
   public void start() {
     // Removing a container while the engine still starts it can leave it behind.
     calls.evenIfCancelled(
-        "start a container", Calls.asSupplier(() -> client.startContainerCmd(id).exec()));
+        "start a container", Threads.supplier(() -> client.startContainerCmd(id).exec()));
   }
 
   @Override

@@ -8,13 +8,11 @@ import com.github.dockerjava.api.command.AsyncDockerCmd;
 import com.github.dockerjava.api.command.BuildImageCmd;
 import com.github.dockerjava.api.command.InspectImageResponse;
 import com.github.dockerjava.api.command.PullImageCmd;
-import com.github.dockerjava.api.exception.ConflictException;
 import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.AuthConfig;
 import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.Info;
 import com.github.dockerjava.api.model.Network;
-import com.github.dockerjava.api.model.PruneType;
 import com.github.dockerjava.api.model.ResponseItem;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
@@ -43,6 +41,7 @@ public final class DockerEngine implements Engine {
   private final Calls calls;
   private final String apiVersion;
   private final DockerClient client;
+  private final DockerDisk disk;
 
   private DockerEngine(
       DockerSettings settings, Credentials credentials, Calls calls, Connection connection) {
@@ -51,6 +50,7 @@ public final class DockerEngine implements Engine {
     this.calls = calls;
     this.apiVersion = connection.apiVersion();
     this.client = connection.client();
+    disk = new DockerDisk(client, calls, apiVersion);
   }
 
   /** Connects to the engine that {@code docker} would use in this environment, and to no other. */
@@ -129,15 +129,23 @@ public final class DockerEngine implements Engine {
   }
 
   @Override
-  public List<String> imageNames(String prefix) {
-    return calls
-        .within(Calls.SHORT, "list the images", () -> client.listImagesCmd().exec())
-        .stream()
-        .flatMap(image -> Stream.ofNullable(image.getRepoTags()).flatMap(Stream::of))
-        // Podman puts a registry in front of every name.
-        .filter(name -> name.replaceFirst("^(localhost|docker\\.io)/", "").startsWith(prefix))
-        .sorted()
-        .toList();
+  public List<Stored> images() {
+    return disk.images();
+  }
+
+  @Override
+  public void createVolume(String name, Map<String, String> labels) {
+    disk.createVolume(name, labels);
+  }
+
+  @Override
+  public List<Stored> volumes(String label) {
+    return disk.volumes(label);
+  }
+
+  @Override
+  public boolean removeVolume(String name) {
+    return disk.removeVolume(name);
   }
 
   @Override
@@ -243,27 +251,12 @@ public final class DockerEngine implements Engine {
 
   @Override
   public boolean removeImage(String name) {
-    return calls.within(
-        Calls.SHORT,
-        "remove the image " + name,
-        () -> {
-          try {
-            client.removeImageCmd(name).exec();
-            return true;
-          } catch (NotFoundException e) {
-            return true;
-          } catch (ConflictException e) {
-            return false;
-          }
-        });
+    return disk.removeImage(name);
   }
 
   @Override
   public void removeUnnamedImages(String label) {
-    calls.run(
-        Calls.SHORT,
-        "remove build stages",
-        () -> client.pruneCmd(PruneType.IMAGES).withDangling(true).withLabelFilter(label).exec());
+    disk.removeUnnamedImages(label);
   }
 
   @Override

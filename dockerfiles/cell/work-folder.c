@@ -1,0 +1,103 @@
+/*
+ * Looks after a work folder that is kept between runs. As root:
+ *
+ *   work-folder list
+ *   work-folder remove NAME...
+ *   work-folder touch SECONDS NANOSECONDS NAME...
+ *
+ * Each then prints "STAMP NAME\0" for all that the folder holds, the time as "SECONDS NANOSECONDS",
+ * and a line "done". A stamp starts with d, l or f, and changes whenever its file does.
+ *
+ *   work-folder interrupt
+ *
+ * asks the processes of the steps' user to end, and says "done" if they have.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { USER = 4791, OPEN_FOLDERS = 32, GRACE_MS = 3000, TICK_MS = 20 };
+
+static int fail(const char *name)
+{
+	fprintf(stderr, "%s: %s\n", name, strerror(errno));
+	return 1;
+}
+
+static int show(const char *path, const struct stat *seen, int kind, struct FTW *place)
+{
+	struct stat file = *seen;
+	if (kind == FTW_NS || kind == FTW_DNR)
+		return fail(path);
+	/* What a root step left would be in the way of the next build. */
+	if (file.st_uid != USER && (lchown(path, USER, USER) || lstat(path, &file)))
+		return fail(path);
+	if (place->level == 0)
+		return 0;
+	if (S_ISDIR(file.st_mode))
+		printf("d%o", file.st_mode);
+	else
+		printf("%c%o,%llu,%lld,%lld.%ld", S_ISLNK(file.st_mode) ? 'l' : 'f', file.st_mode, (unsigned long long)file.st_ino,
+		       (long long)file.st_size, (long long)file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+	printf(" %s%c", path + strlen("./"), '\0');
+	return 0;
+}
+
+static int remove_one(const char *path, const struct stat *seen, int kind, struct FTW *place)
+{
+	(void)seen, (void)kind, (void)place;
+	return remove(path);
+}
+
+/* On SIGTERM, make and Ninja remove the files that they have half made. */
+static int interrupt(void)
+{
+	if (setuid(USER))
+		return fail("the steps' user");
+	kill(-1, SIGTERM);
+	/* kill(-1) also succeeds for processes that it may not signal, so each is asked by itself. */
+	for (int waited = 0; waited < GRACE_MS; waited += TICK_MS) {
+		glob_t processes;
+		int left = 0;
+		if (glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes))
+			return fail("/proc");
+		for (size_t i = 0; i < processes.gl_pathc; i++) {
+			pid_t pid = atoi(processes.gl_pathv[i] + strlen("/proc/"));
+			left += pid != getpid() && kill(pid, 0) == 0;
+		}
+		globfree(&processes);
+		if (!left)
+			return puts("done") < 0;
+		usleep(TICK_MS * 1000);
+	}
+	return 1;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2 || chdir("/home/rdmatrix/src"))
+		return fail("the work folder");
+	if (!strcmp(argv[1], "interrupt"))
+		return interrupt();
+	for (int i = 2; !strcmp(argv[1], "remove") && i < argc; i++)
+		if (nftw(argv[i], remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
+			return fail(argv[i]);
+	for (int i = 4; !strcmp(argv[1], "touch") && i < argc; i++) {
+		struct timespec time = { atoll(argv[2]), atol(argv[3]) };
+		if (utimensat(AT_FDCWD, argv[i], (struct timespec[]){ time, time }, AT_SYMLINK_NOFOLLOW))
+			return fail(argv[i]);
+	}
+	struct timespec now;
+	if (nftw(".", show, OPEN_FOLDERS, FTW_PHYS) || clock_gettime(CLOCK_REALTIME, &now))
+		return 1;
+	printf("%lld %ld\ndone\n", (long long)now.tv_sec, now.tv_nsec);
+	return 0;
+}

@@ -1,0 +1,151 @@
+package dev.rdmatrix.caches;
+
+import dev.rdmatrix.engine.Container;
+import dev.rdmatrix.engine.ContainerSpec;
+import dev.rdmatrix.engine.Session;
+import dev.rdmatrix.image.CellImage;
+import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.Secrets;
+import dev.rdmatrix.source.Packed;
+import dev.rdmatrix.source.Scratch;
+import dev.rdmatrix.source.TarReader;
+import dev.rdmatrix.source.Tree;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** Keeps a tar of each compiler cache in a folder. Whatever goes wrong here only costs time. */
+final class CompilerCacheFolder {
+  /** Images change, and the tar of one that is gone would be carried from job to job for ever. */
+  private static final Duration UNUSED = Duration.ofDays(14);
+
+  private final Path folder;
+  private final Session session;
+  private final Secrets secrets;
+  private final Events events;
+  private final Map<String, CellImage> loaded = new ConcurrentHashMap<>();
+
+  CompilerCacheFolder(Path folder, Session session, Secrets secrets, Events events) {
+    this.folder = folder;
+    this.session = session;
+    this.secrets = secrets;
+    this.events = events;
+  }
+
+  void load(CellImage image, String volume) {
+    loaded.put(volume, image);
+    if (!Files.exists(tar(volume))) {
+      return;
+    }
+    withVolume(
+        "load",
+        image,
+        volume,
+        container -> {
+          try (var scratch = new Scratch();
+              InputStream in = new BufferedInputStream(Files.newInputStream(tar(volume)))) {
+            // Read whole first, since an engine would keep the half of a file that a damaged tar
+            // ends in.
+            try (Packed objects = Packed.of(TarReader.read(in, scratch), "", Layout.USER)) {
+              container.copyIn(objects.open(), Layout.CCACHE_OBJECTS);
+            }
+          } catch (IOException e) {
+            throw Problem.io("read " + tar(volume), e);
+          }
+        });
+  }
+
+  void saveAll() {
+    loaded.forEach(
+        (volume, image) ->
+            withVolume(
+                "save",
+                image,
+                volume,
+                container ->
+                    container.copyOut(Layout.CCACHE_OBJECTS, in -> save(in, tar(volume)))));
+    long oldest = Instant.now().minus(UNUSED).toEpochMilli();
+    Stream.ofNullable(folder.toFile().listFiles())
+        .flatMap(Stream::of)
+        .filter(
+            file ->
+                file.getName().endsWith(".tar")
+                    && Volumes.Kind.CCACHE.isKindOf(file.getName().replace(".tar", ""))
+                    && file.lastModified() < oldest)
+        .forEach(FileUtils::deleteQuietly);
+  }
+
+  private Path save(InputStream in, Path tar) {
+    Path part = folder.resolve("." + UUID.randomUUID());
+    try (var scratch = new Scratch()) {
+      RunFolder.hideIfNew(folder);
+      Tree objects =
+          TarReader.read(in, scratch)
+              .below(String.valueOf(Path.of(Layout.CCACHE_OBJECTS).getFileName()));
+      Set<String> locks = objects.links().keySet();
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(part))) {
+        objects
+            .only(
+                name ->
+                    !locks.contains(name)
+                        && objects.content(name).filter(this::holdsSecret).isEmpty())
+            .pack(out, "", Layout.USER);
+      }
+      return Files.move(part, tar, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw Problem.io("write " + tar, e);
+    } finally {
+      FileUtils.deleteQuietly(part.toFile());
+    }
+  }
+
+  private boolean holdsSecret(Tree.Content content) {
+    try (InputStream in = content.open()) {
+      return secrets.occurIn(in);
+    } catch (IOException e) {
+      throw Problem.io("read the compiler cache", e);
+    }
+  }
+
+  private void withVolume(String verb, CellImage image, String volume, Consumer<Container> work) {
+    ContainerSpec spec = Layout.idleContainer(image.id());
+    spec.network = Optional.of("none");
+    spec.volumes.put(Layout.CCACHE_OBJECTS, volume);
+    try (Session.Lease lease = session.startKept(spec)) {
+      work.accept(lease.container());
+    } catch (Problem problem) {
+      events.warn(
+          new Warning(
+              "could not "
+                  + verb
+                  + " the compiler cache of "
+                  + image.shortName()
+                  + ": "
+                  + problem.getMessage(),
+              "no verdict depends on it; check the folder of --ccache-dir"));
+    }
+  }
+
+  private Path tar(String volume) {
+    return folder.resolve(volume + ".tar");
+  }
+}

@@ -1,0 +1,83 @@
+package dev.rdmatrix.caches;
+
+import dev.rdmatrix.image.Layout;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.FileHold;
+import dev.rdmatrix.source.Packed;
+import dev.rdmatrix.source.Scratch;
+import dev.rdmatrix.source.Sha256;
+import dev.rdmatrix.source.Snapshot;
+import dev.rdmatrix.source.TarReader;
+import dev.rdmatrix.source.Tree;
+import dev.rdmatrix.tasks.Once;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** The work folders that --incremental keeps: one for each cell of each matrix file. */
+public final class WorkFolders implements AutoCloseable {
+  /** In the cache folder: what was last sent to each. */
+  public static final String FOLDER = "work";
+
+  /** A snapshot's files, to be picked from. */
+  record Source(Tree files, Map<String, String> fingerprints, Optional<Packed> history) {}
+
+  private final Path folder;
+  private final Volumes volumes;
+  private final Events events;
+  private final Scratch scratch = new Scratch();
+  private final Once<Snapshot, Source> sources = new Once<>();
+
+  public WorkFolders(Path cache, Volumes volumes, Events events) {
+    folder = cache.resolve(FOLDER);
+    this.volumes = volumes;
+    this.events = events;
+  }
+
+  /**
+   * Empty while another run has the cell's folder.
+   *
+   * @param basis all that a build depends on beside its source, by what messages call it
+   */
+  public Optional<WorkFolder> take(
+      Path matrixFile, String cellId, Map<String, String> basis, Snapshot snapshot) {
+    Source source = sources.get(snapshot, () -> unpack(snapshot));
+    String name = new Sha256().add(matrixFile.toString()).add(cellId).hex();
+    Optional<FileHold> hold = FileHold.alone(folder.resolve(name + ".lock"));
+    if (hold.isEmpty()) {
+      events.warn(
+          new Warning(
+              "another run has the work folder of " + cellId + ", so this one takes a fresh copy",
+              null));
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          new WorkFolder(hold.get(), folder.resolve(name + ".json"), volumes, basis, source));
+    } catch (RuntimeException e) {
+      hold.get().close();
+      throw e;
+    }
+  }
+
+  private Source unpack(Snapshot snapshot) {
+    try {
+      Tree files =
+          TarReader.read(new BufferedInputStream(snapshot.tar().open()), scratch)
+              .below(Layout.SOURCE.substring(1));
+      return new Source(files, files.fingerprints(), snapshot.history());
+    } catch (IOException e) {
+      throw Problem.io("compare the source with the work folders", e)
+          .withHint("run without --incremental");
+    }
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+}

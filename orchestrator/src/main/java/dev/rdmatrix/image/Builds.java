@@ -1,0 +1,99 @@
+package dev.rdmatrix.image;
+
+import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.FileHold;
+import dev.rdmatrix.results.Lines;
+import dev.rdmatrix.source.Packed;
+import dev.rdmatrix.source.Sha256;
+import dev.rdmatrix.tasks.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Has the engine build layers: a few at a time, and none that another run of this user is building.
+ */
+final class Builds {
+  private static final Duration RETRY = Duration.ofMillis(200);
+
+  private final Engine engine;
+  private final Events events;
+  private final BuildOptions options;
+  private final Semaphore slots;
+
+  Builds(Engine engine, Events events, BuildOptions options) {
+    this.engine = engine;
+    this.events = events;
+    this.options = options;
+    slots = new Semaphore(options.buildsAtOnce(), true);
+  }
+
+  /** {@code base} tells people what the layer goes on. */
+  Obtained run(
+      Layer layer,
+      String name,
+      String base,
+      Map<String, String> arguments,
+      Optional<String> network) {
+    String label = Layer.shortName(name);
+    try (Packed context = layer.context().get()) {
+      var build =
+          new Engine.Build(
+              name, context.open(), layer.dockerfile(), arguments, network, options.noCache());
+      Path log = options.logs().resolve(label.replace(':', '-') + ".log");
+      Supplier<Engine.Image> task =
+          () ->
+              events.task(
+                  "build " + label + " (" + Lines.plain(base) + ")",
+                  progress -> build(build, layer, log, progress));
+      return Threads.holding(slots, 1, () -> options.gate().beside(() -> unlessBuilt(name, task)));
+    }
+  }
+
+  /** An engine would do equal builds twice, and the later would take the name from the earlier. */
+  private Obtained unlessBuilt(String name, Supplier<Engine.Image> build) {
+    Path lock = options.cache().resolve(ImageStore.FACTS_FOLDER).resolve(Sha256.of(name) + ".lock");
+    FileHold hold =
+        FileHold.alone(lock)
+            .orElseGet(
+                () ->
+                    events.task(
+                        "wait for another run to build " + Layer.shortName(name),
+                        progress -> await(lock)));
+    try (hold) {
+      Optional<Engine.Image> found = options.noCache() ? Optional.empty() : engine.image(name);
+      return new Obtained(found.orElseGet(build), name, found.isEmpty());
+    }
+  }
+
+  /** The holder's build has a deadline, and its death frees the lock. */
+  private static FileHold await(Path lock) {
+    while (true) {
+      Threads.sleep(RETRY);
+      Optional<FileHold> hold = FileHold.alone(lock);
+      if (hold.isPresent()) {
+        return hold.get();
+      }
+    }
+  }
+
+  private Engine.Image build(
+      Engine.Build build, Layer layer, Path logFile, Consumer<String> progress) {
+    try (var log = new BuildLog(logFile)) {
+      try {
+        engine.build(build, progress.andThen(log::accept));
+        return engine
+            .image(build.name())
+            .orElseThrow(() -> Problem.machinery("the build broke off").withHint("run again"));
+      } catch (Problem problem) {
+        throw log.explain(problem).during("cannot add " + layer.title() + " to the image");
+      }
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.rdmatrix.storage;
+
+import dev.rdmatrix.caches.Volumes;
+import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.engine.Session;
+import dev.rdmatrix.image.ImageStore;
+import dev.rdmatrix.results.LastUse;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds what rdmatrix made on an engine. */
+record OnEngine(Engine engine, LastUse lastUse) {
+  /** A run on another machine holds no lock here, but it has containers. */
+  boolean hasLiveRun() {
+    return engine.containers(Session.LABEL).stream()
+        .anyMatch(listed -> !Session.isAbandoned(listed));
+  }
+
+  List<Item> containers() {
+    return engine.containers(Session.LABEL).stream()
+        .filter(Session::isAbandoned)
+        .map(
+            listed ->
+                new Item(
+                    listed.id().substring(0, 12),
+                    0,
+                    listed.created(),
+                    () -> {
+                      engine.container(listed.id()).remove();
+                      return true;
+                    }))
+        .toList();
+  }
+
+  Map<Volumes.Kind, List<Item>> volumes() {
+    var volumes = new Volumes(engine, lastUse);
+    List<Engine.Stored> all = engine.volumes(Volumes.LABEL);
+    return Stream.of(Volumes.Kind.values())
+        .collect(
+            Collectors.toMap(
+                kind -> kind,
+                kind ->
+                    all.stream()
+                        .filter(volume -> kind.isKindOf(volume.id()))
+                        .map(
+                            volume ->
+                                new Item(
+                                    volume.id(),
+                                    volume.bytes(),
+                                    lastUse.of(volume.id(), volume.created()),
+                                    () -> volumes.remove(volume.id())))
+                        .toList()));
+  }
+
+  /**
+   * Each counts with what it adds to the image below it, and is in use for as long as one above it
+   * is.
+   */
+  List<Item> images() {
+    List<Engine.Stored> all = engine.images();
+    List<Engine.Stored> ours =
+        all.stream()
+            .filter(image -> !ourNames(image).isEmpty())
+            .sorted(Comparator.comparing(image -> -image.layers().size()))
+            .toList();
+    return ours.stream()
+        .map(
+            image ->
+                new Item(
+                    ourNames(image).get(0),
+                    Math.max(
+                        0,
+                        image.bytes()
+                            - all.stream()
+                                .filter(
+                                    other ->
+                                        other.layers().size() < image.layers().size()
+                                            && restsOn(image, other))
+                                .mapToLong(Engine.Stored::bytes)
+                                .max()
+                                .orElse(0)),
+                    ours.stream()
+                        .filter(other -> restsOn(other, image))
+                        .map(other -> lastUse.of(other.id(), other.created()))
+                        .max(Comparator.naturalOrder())
+                        .orElseThrow(),
+                    () -> remove(image)))
+        .toList();
+  }
+
+  private boolean remove(Engine.Stored image) {
+    boolean removed =
+        ourNames(image).stream().filter(engine::removeImage).count() == ourNames(image).size();
+    if (removed) {
+      lastUse.forget(image.id());
+    }
+    return removed;
+  }
+
+  private static boolean restsOn(Engine.Stored image, Engine.Stored base) {
+    return base.layers().size() <= image.layers().size()
+        && image.layers().subList(0, base.layers().size()).equals(base.layers());
+  }
+
+  private static List<String> ourNames(Engine.Stored image) {
+    // Podman puts a registry in front of every name.
+    return image.names().stream()
+        .filter(
+            name ->
+                name.replaceFirst("^(localhost|docker\\.io)/", "").startsWith(ImageStore.PREFIX)
+                    && ImageStore.isOurs(name))
+        .toList();
+  }
+}
