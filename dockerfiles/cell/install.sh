@@ -32,6 +32,7 @@ compile -o ../bin/keep keep.c
 compile -o ../bin/supervise supervise.c process-tree.c become-user.c environment.c ccache-log.c crashes.c core-search.c core-file.c backtrace.c
 compile -o ../bin/attend attend.c become-user.c environment.c
 compile -o ../bin/work-folder work-folder.c
+compile -o ../bin/ccache-preprocess ccache-preprocess.c
 sh link-ccache.sh
 
 try_flags() {

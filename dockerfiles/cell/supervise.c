@@ -29,6 +29,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <time.h>
@@ -270,6 +271,13 @@ static void report_crashes(bool failed, bool crashed)
 	relayed += sent;
 }
 
+/* A program that meets a full disk often removes what it has half written, so a little room is none. */
+static bool is_disk_full(void)
+{
+	struct statvfs disk;
+	return !statvfs("/home/rdmatrix/src", &disk) && disk.f_blocks && (unsigned long long)disk.f_bavail * disk.f_frsize < 32 << 20;
+}
+
 static int stop(const char *name)
 {
 	FILE *file = fopen(state_file(name, "pid"), "re");
@@ -334,6 +342,8 @@ int main(int argc, char **argv)
 	if (!by_itself)
 		code = timed_out ? 0 : crash_code ? crash_code : is_obedient(shell_code) ? orphan_code : shell_code;
 	bool out_of_memory = memory_kills() > kills_before;
+	if ((timed_out || code) && is_disk_full())
+		fputs("disk-full\n", stderr);
 	report_crashes(timed_out || code, is_crash(code));
 	unlink(script);
 	unlink(pid_file);

@@ -3,20 +3,14 @@
  *
  *   work-folder list
  *   work-folder remove NAME...
- *   work-folder touch SECONDS NANOSECONDS NAME...
+ *   work-folder touch "NANOSECONDS NAME"...
  *
- * Each then prints "STAMP NAME\0" for all that the folder holds, the time as "SECONDS NANOSECONDS",
+ * Each then prints "STAMP NAME\0" for all that the folder holds, the time in nanoseconds,
  * and a line "done". A stamp starts with d, l or f, and changes whenever its file does.
- *
- *   work-folder interrupt
- *
- * asks the processes of the steps' user to end, and says "done" if they have.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <glob.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { USER = 4791, OPEN_FOLDERS = 32, GRACE_MS = 3000, TICK_MS = 20 };
+enum { USER = 4791, OPEN_FOLDERS = 32, BILLION = 1000000000 };
 
 static int fail(const char *name)
 {
@@ -57,47 +51,23 @@ static int remove_one(const char *path, const struct stat *seen, int kind, struc
 	return remove(path);
 }
 
-/* On SIGTERM, make and Ninja remove the files that they have half made. */
-static int interrupt(void)
-{
-	if (setuid(USER))
-		return fail("the steps' user");
-	kill(-1, SIGTERM);
-	/* kill(-1) also succeeds for processes that it may not signal, so each is asked by itself. */
-	for (int waited = 0; waited < GRACE_MS; waited += TICK_MS) {
-		glob_t processes;
-		int left = 0;
-		if (glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes))
-			return fail("/proc");
-		for (size_t i = 0; i < processes.gl_pathc; i++) {
-			pid_t pid = atoi(processes.gl_pathv[i] + strlen("/proc/"));
-			left += pid != getpid() && kill(pid, 0) == 0;
-		}
-		globfree(&processes);
-		if (!left)
-			return puts("done") < 0;
-		usleep(TICK_MS * 1000);
-	}
-	return 1;
-}
-
 int main(int argc, char **argv)
 {
 	if (argc < 2 || chdir("/home/rdmatrix/src"))
 		return fail("the work folder");
-	if (!strcmp(argv[1], "interrupt"))
-		return interrupt();
 	for (int i = 2; !strcmp(argv[1], "remove") && i < argc; i++)
 		if (nftw(argv[i], remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
 			return fail(argv[i]);
-	for (int i = 4; !strcmp(argv[1], "touch") && i < argc; i++) {
-		struct timespec time = { atoll(argv[2]), atol(argv[3]) };
-		if (utimensat(AT_FDCWD, argv[i], (struct timespec[]){ time, time }, AT_SYMLINK_NOFOLLOW))
-			return fail(argv[i]);
+	for (int i = 2; !strcmp(argv[1], "touch") && i < argc; i++) {
+		char *space;
+		long long nanoseconds = strtoll(argv[i], &space, 10);
+		struct timespec time = { nanoseconds / BILLION, nanoseconds % BILLION };
+		if (utimensat(AT_FDCWD, space + 1, (struct timespec[]){ time, time }, AT_SYMLINK_NOFOLLOW))
+			return fail(space + 1);
 	}
 	struct timespec now;
 	if (nftw(".", show, OPEN_FOLDERS, FTW_PHYS) || clock_gettime(CLOCK_REALTIME, &now))
 		return 1;
-	printf("%lld %ld\ndone\n", (long long)now.tv_sec, now.tv_nsec);
+	printf("%lld\ndone\n", (long long)now.tv_sec * BILLION + now.tv_nsec);
 	return 0;
 }

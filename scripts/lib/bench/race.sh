@@ -6,6 +6,8 @@ race() {
   local warm_ups=$1 rounds=$2 name start
   shift 2
   for ((round = 1 - warm_ups; round <= rounds; round++)); do
+    # Whoever goes first finds the machine's caches coldest, so that changes too.
+    set -- "${@:2}" "$1"
     for name; do
       ((round < 1)) || say "${PWD##*/}: round $round of $rounds: $name"
       ! declare -F "before_$name" >/dev/null || quietly "before_$name"

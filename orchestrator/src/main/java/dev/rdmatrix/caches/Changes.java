@@ -1,12 +1,17 @@
 package dev.rdmatrix.caches;
 
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What turns a kept folder's sources into a fresh copy's. Each map is by name, and each value
@@ -54,5 +59,31 @@ record Changes(List<String> removed, Set<String> sent) {
                     || !before.get(link.getKey()).fingerprint.equals(link.getValue()))
         .map(Map.Entry::getKey)
         .findFirst();
+  }
+
+  /**
+   * In nanoseconds. With its own time, a file that was put back would seem older than what was
+   * built from its edit, so each that is sent gets the present. So does each that is newer than one
+   * of those, in the same order: else an old generated file would seem newer than the edit to what
+   * it is made from.
+   */
+  Map<String, Long> newTimes(Map<String, FileTime> times, long now) {
+    Optional<FileTime> oldest =
+        sent.stream().map(times::get).filter(Objects::nonNull).min(Comparator.naturalOrder());
+    List<FileTime> order =
+        times.values().stream()
+            .filter(time -> oldest.isPresent() && time.compareTo(oldest.get()) >= 0)
+            .distinct()
+            .sorted()
+            .toList();
+    Map<String, Long> touched = new TreeMap<>();
+    times.forEach(
+        (name, time) -> {
+          int rank = Collections.binarySearch(order, time);
+          if (rank > 0 || sent.contains(name)) {
+            touched.put(name, now + TimeUnit.MICROSECONDS.toNanos(rank));
+          }
+        });
+    return touched;
   }
 }

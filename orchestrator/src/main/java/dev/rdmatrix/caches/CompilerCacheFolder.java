@@ -9,7 +9,6 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.RunFolder;
-import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.TarReader;
@@ -40,14 +39,14 @@ final class CompilerCacheFolder {
 
   private final Path folder;
   private final Session session;
-  private final Secrets secrets;
+
   private final Events events;
   private final Map<String, CellImage> loaded = new ConcurrentHashMap<>();
 
-  CompilerCacheFolder(Path folder, Session session, Secrets secrets, Events events) {
+  CompilerCacheFolder(Path folder, Session session, Events events) {
     this.folder = folder;
     this.session = session;
-    this.secrets = secrets;
+
     this.events = events;
   }
 
@@ -103,12 +102,7 @@ final class CompilerCacheFolder {
               .below(String.valueOf(Path.of(Layout.CCACHE_OBJECTS).getFileName()));
       Set<String> locks = objects.links().keySet();
       try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(part))) {
-        objects
-            .only(
-                name ->
-                    !locks.contains(name)
-                        && objects.content(name).filter(this::holdsSecret).isEmpty())
-            .pack(out, "", Layout.USER);
+        objects.only(name -> !locks.contains(name)).pack(out, "", Layout.USER);
       }
       return Files.move(part, tar, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
@@ -118,18 +112,10 @@ final class CompilerCacheFolder {
     }
   }
 
-  private boolean holdsSecret(Tree.Content content) {
-    try (InputStream in = content.open()) {
-      return secrets.occurIn(in);
-    } catch (IOException e) {
-      throw Problem.io("read the compiler cache", e);
-    }
-  }
-
   private void withVolume(String verb, CellImage image, String volume, Consumer<Container> work) {
     ContainerSpec spec = Layout.idleContainer(image.id());
     spec.network = Optional.of("none");
-    spec.volumes.put(Layout.CCACHE_OBJECTS, volume);
+    Volumes.Kind.CCACHE.mount(volume, spec);
     try (Session.Lease lease = session.startKept(spec)) {
       work.accept(lease.container());
     } catch (Problem problem) {

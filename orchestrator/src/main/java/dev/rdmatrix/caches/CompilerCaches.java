@@ -35,7 +35,7 @@ public final class CompilerCaches implements AutoCloseable {
     folder =
         settings
             .flatMap(Settings::folder)
-            .map(path -> new CompilerCacheFolder(path, session, secrets, events));
+            .map(path -> new CompilerCacheFolder(path, session, events));
   }
 
   /**
@@ -46,7 +46,7 @@ public final class CompilerCaches implements AutoCloseable {
     if (settings.isEmpty() || image.facts().ccache() == null) {
       return;
     }
-    spec.volumes.put(Layout.CCACHE_OBJECTS, provided.get(image.content(), () -> provide(image)));
+    Volumes.Kind.CCACHE.mount(provided.get(image.content(), () -> provide(image)), spec);
     variables.put(
         "PATH",
         Layout.pathWith(
@@ -57,11 +57,9 @@ public final class CompilerCaches implements AutoCloseable {
     // The direct mode overlooks a new header that hides an old one, and would answer with a stale
     // object.
     variables.putIfAbsent("CCACHE_NODIRECT", "1");
-    // A comment can silence a warning, as in a switch that falls through.
-    variables.putIfAbsent("CCACHE_COMMENTS", "1");
+    variables.putIfAbsent("CCACHE_PREFIX_CPP", Layout.program("ccache-preprocess"));
     if (!secrets.values().isEmpty()) {
-      // So that an object which holds one can be told, and kept out of the folder.
-      variables.put("CCACHE_NOCOMPRESS", "1");
+      variables.put("RDMATRIX_SECRETS", String.join(" ", secrets.values().keySet()));
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.rdmatrix.caches;
 
+import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.results.LastUse;
 import java.util.Locale;
 import java.util.Map;
@@ -14,6 +16,13 @@ public record Volumes(Engine engine, LastUse lastUse) {
   public enum Kind {
     CCACHE,
     WORK;
+
+    /** With its label, which it gets back if it has been removed meanwhile. */
+    void mount(String volume, ContainerSpec spec) {
+      spec.volumes.add(
+          new ContainerSpec.Volume(
+              volume, this == WORK ? Layout.SOURCE : Layout.CCACHE_OBJECTS, Map.of(LABEL, word())));
+    }
 
     private String word() {
       return name().toLowerCase(Locale.ROOT);

@@ -7,6 +7,8 @@ import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.FileHold;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Sha256;
@@ -15,24 +17,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One cell's kept folder, for the length of one run of that cell. It is trusted again only after
- * {@link #keep}: a build that was killed can leave half a file that make takes for a whole one.
+ * {@link #keepIfSound}: a build that was killed can leave half a file that make takes for a whole
+ * one.
  */
 public final class WorkFolder implements AutoCloseable {
-  /** What the cache folder says of it. {@code sent} is null while it cannot be trusted. */
+  /**
+   * What the cache folder says of it.
+   *
+   * @param sent null while it cannot be trusted
+   * @param passed the steps that have ever passed in it
+   */
   record State(
-      String volume, Map<String, String> basis, @Nullable Map<String, Changes.Sent> sent) {}
+      String volume,
+      Map<String, String> basis,
+      @Nullable Map<String, Changes.Sent> sent,
+      Set<String> passed) {}
 
   private final FileHold hold;
   private final Path stateFile;
   private final WorkFolders.Source source;
   private final Map<String, String> basis = new TreeMap<>();
   private final String volume;
+  private final Set<String> passed = new TreeSet<>();
   private Optional<String> whyAfresh;
   private Map<String, Changes.Sent> sent;
 
@@ -52,6 +68,7 @@ public final class WorkFolder implements AutoCloseable {
                 state ->
                     state.volume != null
                         && state.basis != null
+                        && state.passed != null
                         && Volumes.Kind.WORK.isKindOf(state.volume));
     whyAfresh = earlier.map(this::objection).orElse(Optional.of("it is the first run"));
     // A new name, since a killed run's container may still be writing to the old volume.
@@ -61,7 +78,8 @@ public final class WorkFolder implements AutoCloseable {
             : Volumes.Kind.WORK.volume(Sha256.of(UUID.randomUUID().toString()));
     sent = whyAfresh.isEmpty() ? requireNonNull(earlier.orElseThrow().sent) : Map.of();
     earlier.map(State::volume).filter(old -> !old.equals(volume)).ifPresent(volumes::remove);
-    StoredJson.write(stateFile, new State(volume, this.basis, null));
+    StoredJson.write(stateFile, new State(volume, this.basis, null, passed));
+    earlier.filter(unused -> whyAfresh.isEmpty()).map(State::passed).ifPresent(passed::addAll);
     volumes.provide(Volumes.Kind.WORK, volume);
   }
 
@@ -78,7 +96,7 @@ public final class WorkFolder implements AutoCloseable {
   }
 
   public void mountIn(ContainerSpec spec) {
-    spec.volumes.put(Layout.SOURCE, volume);
+    Volumes.Kind.WORK.mount(volume, spec);
   }
 
   public CellRecord.Incremental update(Container container) {
@@ -86,6 +104,7 @@ public final class WorkFolder implements AutoCloseable {
     FolderTool.Listing found = tool.list();
     if (whyAfresh.isEmpty() && found.stamps().isEmpty()) {
       whyAfresh = Optional.of("its volume was gone");
+      passed.clear();
     }
     Changes changes = Changes.between(sent, found.stamps(), source.fingerprints());
     tool.remove(changes.removed());
@@ -98,10 +117,11 @@ public final class WorkFolder implements AutoCloseable {
               Layout.USER)) {
         container.copyIn(tar.open(), "/");
       }
-      // With its own time, a file that was put back would seem older than what was built from its
-      // edit.
       after =
-          tool.touch(found.now(), whyAfresh.isEmpty() ? List.copyOf(changes.sent()) : List.of());
+          tool.touch(
+              whyAfresh.isEmpty()
+                  ? changes.newTimes(source.files().times(), found.now())
+                  : Map.of());
     }
     source
         .history()
@@ -124,18 +144,33 @@ public final class WorkFolder implements AutoCloseable {
         changes.removed().size());
   }
 
-  /** For when every step has ended by itself. */
-  public void keep() {
-    StoredJson.write(stateFile, new State(volume, basis, sent));
-  }
-
   /**
-   * For a cancelled step of the ordinary user's. A first build is not kept, since half a configure
-   * would pass for a whole one.
+   * Trusts the folder again, unless a step was cut short in a way that can leave half a file.
+   *
+   * @param interrupt asks the processes of the step with this name to end, and says whether they
+   *     have
    */
-  public void keepIfInterrupted(Container container, boolean inGuest) {
-    if (whyAfresh.isEmpty() && new FolderTool(container).interrupt(inGuest)) {
-      keep();
+  public void keepIfSound(List<StepRecord> steps, Predicate<String> interrupt) {
+    List<StepRecord> cutShort =
+        steps.stream()
+            .flatMap(
+                step ->
+                    Stream.concat(
+                        Stream.ofNullable(step.attempts()).flatMap(List::stream), Stream.of(step)))
+            .filter(StepRecord::wasCutShort)
+            .toList();
+    // Not a step that has yet to pass here, since half a configure would pass for a whole one.
+    if (cutShort.stream()
+        .allMatch(
+            step ->
+                step.status() == Status.CANCELLED
+                    && passed.contains(step.name())
+                    && interrupt.test(step.name()))) {
+      steps.stream()
+          .filter(step -> step.status().isPass())
+          .map(StepRecord::name)
+          .forEach(passed::add);
+      StoredJson.write(stateFile, new State(volume, basis, sent, passed));
     }
   }
 

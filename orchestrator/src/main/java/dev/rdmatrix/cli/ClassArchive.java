@@ -19,7 +19,7 @@ import org.apache.commons.io.FileUtils;
 final class ClassArchive {
   private ClassArchive() {}
 
-  /** The name is COMMAND.STAMP.jsa, and the stamp tells the jar and the Java. */
+  /** The name is PLACE-COMMAND.STAMP.jsa, and the stamp tells the jar and the Java. */
   static void saveIfAsked() {
     String wanted = System.getProperty("rdmatrix.archive");
     if (wanted == null) {

@@ -16,21 +16,15 @@ import dev.rdmatrix.results.LatestRun;
 import dev.rdmatrix.results.PastCells;
 import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
-import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
-import dev.rdmatrix.run.Sources;
 import dev.rdmatrix.run.Visit;
 import dev.rdmatrix.run.Witness;
 import dev.rdmatrix.run.Workbench;
-import dev.rdmatrix.slurm.JobArray;
-import dev.rdmatrix.slurm.Slurm;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -188,7 +182,15 @@ final class RunCommand implements Callable<Integer> {
                     });
                 if (slurm.wanted) {
                   return new Running.Done(
-                      submit(all, id, folder, redaction, running, options), folder);
+                      new Submission(
+                              running,
+                              slurm,
+                              shards.times(),
+                              taskCommand(file),
+                              failFast,
+                              cells.whole())
+                          .run(all, id, folder, redaction, options),
+                      folder);
                 }
                 try (var bundler = new Bundler(bundles, bundleImage, redaction, events::warn)) {
                   boolean whole = cells.whole() && part.plans().size() == all.size();
@@ -222,52 +224,13 @@ final class RunCommand implements Callable<Integer> {
         bundler::keep);
   }
 
-  private RunRecord submit(
-      List<CellPlan> plans,
-      String id,
-      RunFolder folder,
-      Redaction redaction,
-      Running running,
-      Workbench.Options options) {
-    MatrixFile file = plans.get(0).file();
-    CellPlan.Additions added = plans.get(0).additions();
-    RunRecord planned =
-        RunRecord.planned(
-            id,
-            file,
-            added.given(),
-            added.forced(),
-            null,
-            plans.stream().map(CellPlan::cell).toList());
-    Map<String, String> digests = new HashMap<>();
-    try (var sources = new Sources(Running.source(options, running.events()))) {
-      planned =
-          redaction.record(
-              sources.takeAll(plans).map(planned::with).orElse(planned), RunRecord.class);
-      plans.forEach(plan -> digests.put(plan.cell().id(), sources.of(plan).record().digest()));
-    }
-    List<String> command =
-        Stream.of(
-                List.of(caller.command(), "run", "--file=" + file.path()),
-                additions.words(),
-                SlurmOptions.forwarded(requireNonNull(spec)))
-            .flatMap(List::stream)
-            .toList();
-    var array =
-        new JobArray(
-            new JobArray.Order(
-                planned,
-                digests,
-                slurm.split(plans, shards.times()),
-                command,
-                slurm.arguments(),
-                folder,
-                failFast,
-                run -> run.withCover(file.features().cover(), cells.whole())),
-            new Slurm(caller.environment()),
-            running.events());
-    caller.signals().onSignal(array::stop);
-    return running.reported(folder, array::execute);
+  private List<String> taskCommand(MatrixFile file) {
+    return Stream.of(
+            List.of(caller.command(), "run", "--file=" + file.path()),
+            additions.words(),
+            SlurmOptions.forwarded(requireNonNull(spec)))
+        .flatMap(List::stream)
+        .toList();
   }
 
   private String rerun(MatrixFile file, Cell cell) {

@@ -1,6 +1,5 @@
 package dev.rdmatrix.cli;
 
-import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.report.Summary;
 import dev.rdmatrix.results.Outcome;
@@ -89,7 +88,7 @@ final class Watch {
         folders.clear();
       }
       folders.add(done.folder());
-    } catch (Problem | Cancelled e) {
+    } catch (RuntimeException e) {
       if (!stop.isDone()) {
         caller.terminal().error(String.valueOf(Outcome.of(e).reason()), Outcome.of(e).hint());
       }

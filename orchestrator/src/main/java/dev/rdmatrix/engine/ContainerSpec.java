@@ -12,6 +12,8 @@ public final class ContainerSpec {
   /** A path of the engine's host. */
   public record Mount(String source, String target, boolean writable) {}
 
+  public record Volume(String name, String target, Map<String, String> labels) {}
+
   public final String image;
 
   /** The entry point and its arguments. */
@@ -35,8 +37,7 @@ public final class ContainerSpec {
   public Optional<Long> memory = Optional.empty();
   public final List<Mount> mounts = new ArrayList<>();
 
-  /** Each volume's name, by the path where it appears. */
-  public final Map<String, String> volumes = new LinkedHashMap<>();
+  public final List<Volume> volumes = new ArrayList<>();
 
   public final List<String> securityOptions = new ArrayList<>();
   public final Map<String, ContainerSettings.Limit> ulimits = new LinkedHashMap<>();

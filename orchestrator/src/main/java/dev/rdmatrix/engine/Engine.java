@@ -3,6 +3,7 @@ package dev.rdmatrix.engine;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,6 +14,13 @@ import java.util.function.Function;
  * Cancelled} when its thread is interrupted.
  */
 public interface Engine extends AutoCloseable {
+  String MAKE_ROOM =
+      "make room on the engine's disk; `rdmatrix clean --dry-run` shows what is ours";
+
+  static boolean isFullDisk(String message) {
+    return message.toLowerCase(Locale.ROOT).contains("no space left on device");
+  }
+
   /** The engine and the machine that it runs on. */
   record Facts(
       String address, String host, String version, String apiVersion, int cpus, long memory) {}

@@ -4,10 +4,23 @@ import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Threads;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** The images that recipes start from. Each is pulled at most once in a run. */
 final class Bases {
+  /** How registries and networks say that it may work in a moment. */
+  private static final Pattern PASSING =
+      Pattern.compile(
+          "(?i)timeout|timed out|reset by peer|unexpected EOF|temporar|too ?many ?requests|status(?: code)?:? 5\\d\\d|\\b50[234]\\b");
+
+  private static final List<Duration> PAUSES =
+      List.of(Duration.ofSeconds(1), Duration.ofSeconds(4));
+
   private final Engine engine;
   private final Events events;
   private final boolean refresh;
@@ -48,7 +61,7 @@ final class Bases {
         "pull " + reference,
         progress -> {
           try {
-            engine.pull(reference, progress);
+            pullWithRetries(reference, progress);
           } catch (Problem problem) {
             throw problem.hint() != null
                 ? problem
@@ -62,5 +75,21 @@ final class Bases {
                       Problem.machinery("the pull of " + reference + " broke off")
                           .withHint("run again"));
         });
+  }
+
+  private void pullWithRetries(String reference, Consumer<String> progress) {
+    for (Duration pause : PAUSES) {
+      try {
+        engine.pull(reference, progress);
+        return;
+      } catch (Problem problem) {
+        if (!PASSING.matcher(String.valueOf(problem.getMessage()).replace(reference, "")).find()) {
+          throw problem;
+        }
+        progress.accept(problem.getMessage() + "; trying again");
+        Threads.sleep(pause);
+      }
+    }
+    engine.pull(reference, progress);
   }
 }

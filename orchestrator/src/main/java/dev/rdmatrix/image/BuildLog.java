@@ -1,5 +1,6 @@
 package dev.rdmatrix.image;
 
+import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.LogFile;
@@ -17,6 +18,7 @@ final class BuildLog implements AutoCloseable {
 
   private final LogFile log;
   private String lastLine = "";
+  private boolean diskFull;
   private @Nullable Problem recipeSaid;
 
   BuildLog(Path file) {
@@ -26,6 +28,7 @@ final class BuildLog implements AutoCloseable {
   void accept(String rawLine) {
     String line = Lines.plain(rawLine);
     log.line(line);
+    diskFull |= Engine.isFullDisk(line) || line.contains("enough free space");
     if (line.startsWith("  hint: ") && lastLine.startsWith("error: ")) {
       recipeSaid =
           Problem.machinery(lastLine.substring("error: ".length()))
@@ -40,7 +43,9 @@ final class BuildLog implements AutoCloseable {
         Pattern.compile("returned a non-zero code: (\\d+)")
             .matcher(String.valueOf(failure.getMessage()));
     Problem cause = failure;
-    if (exit.find()) {
+    if (diskFull || Engine.isFullDisk(String.valueOf(failure.getMessage()))) {
+      cause = Problem.machinery("the engine's disk is full").withHint(Engine.MAKE_ROOM);
+    } else if (exit.find()) {
       cause =
           recipeSaid != null
               ? recipeSaid

@@ -83,11 +83,17 @@ public record ImageRequest(
   public Stream<Path> inputs() {
     Stream<Path> ofRecipe =
         recipe instanceof Own own
-            ? Stream.of(own.dockerfile, own.context)
+            ? Stream.concat(Stream.of(own.dockerfile, own.context), copied(own))
             : recipe instanceof BuiltIn builtIn
                 ? builtIn.rdmaCore.flatMap(Upstream::path).stream()
                 : Stream.empty();
     return Stream.concat(ofRecipe, setup.stream().flatMap(layer -> layer.files.values().stream()));
+  }
+
+  /** By name, since git may ignore what a Dockerfile copies. */
+  private static Stream<Path> copied(Own own) {
+    Tree context = OwnContext.of(own, Dockerfile.read(own.dockerfile), false);
+    return context.times().keySet().stream().map(own.context::resolve);
   }
 
   /** A cell's {@code OS} and {@code OS_VER}. */

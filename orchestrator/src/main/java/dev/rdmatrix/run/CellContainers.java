@@ -8,6 +8,8 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Access;
 import dev.rdmatrix.source.Snapshot;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts cells' containers, each with the source in it and a range of ports of its own. */
 final class CellContainers {
@@ -18,7 +20,24 @@ final class CellContainers {
   private static final int EPHEMERAL_PORTS = 32_768;
 
   /** A running container, and the first of its ports. */
-  record Started(Session.Lease lease, int firstPort) {}
+  final class Started implements AutoCloseable {
+    final Session.Lease lease;
+    final int firstPort;
+
+    private Started(Session.Lease lease, int firstPort) {
+      this.lease = lease;
+      this.firstPort = firstPort;
+    }
+
+    @Override
+    public void close() {
+      lease.close();
+      ours.remove(firstPort);
+    }
+  }
+
+  /** The ranges that are not worth asking the engine for. */
+  private final Set<Integer> ours = ConcurrentHashMap.newKeySet();
 
   private final Session session;
   private final Optional<String> network;
@@ -50,8 +69,18 @@ final class CellContainers {
   Started start(ContainerSpec spec) {
     // An engine gives a name to one container at a time, whoever asks: that is our lock on a range.
     for (int port = FIRST_PORT; port + PORTS_EACH <= EPHEMERAL_PORTS; port += PORTS_EACH) {
+      if (!ours.add(port)) {
+        continue;
+      }
       spec.name = Optional.of("rdmatrix-cell-" + port);
-      Optional<Session.Lease> lease = session.start(spec);
+      Optional<Session.Lease> lease = Optional.empty();
+      try {
+        lease = session.start(spec);
+      } finally {
+        if (lease.isEmpty()) {
+          ours.remove(port);
+        }
+      }
       if (lease.isPresent()) {
         return new Started(lease.get().keepAlive(), port);
       }

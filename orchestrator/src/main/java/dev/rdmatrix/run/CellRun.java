@@ -3,11 +3,9 @@ package dev.rdmatrix.run;
 import dev.rdmatrix.caches.CompilerCaches;
 import dev.rdmatrix.caches.WorkFolder;
 import dev.rdmatrix.caches.WorkFolders;
-import dev.rdmatrix.config.Step;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.engine.Engine;
-import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.features.Configuration;
 import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.Layout;
@@ -29,13 +27,11 @@ import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Threads;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
 
 /** Gets one cell ready and has its steps run. Whatever happens, it ends with a record. */
 final class CellRun {
@@ -170,16 +166,17 @@ final class CellRun {
       Optional<WorkFolder> kept) {
     Gate gate = shared.bench.gate();
     CellContainers.Started started = gate.beside(() -> shared.containers.start(spec));
-    try (Session.Lease lease = started.lease();
+    Container container = started.lease.container();
+    try (started;
         Guest guest =
-            shared.guests.beside(lease.container(), spec, plan.file().vm(), files.guestConsole())) {
-      variables.put(Variables.TEST_PORT, Integer.toString(started.firstPort()));
+            shared.guests.beside(container, spec, plan.file().vm(), files.guestConsole())) {
+      variables.put(Variables.TEST_PORT, Integer.toString(started.firstPort));
       variables.put(Variables.SOURCE_DIR, Layout.SOURCE);
       variables.putAll(files.redaction().secrets().values());
       var stage =
           new Stage(
               image,
-              lease.container(),
+              container,
               access,
               Optional.of(guest).filter(unused -> access instanceof Access.Vm),
               plan.container());
@@ -188,13 +185,19 @@ final class CellRun {
           () -> {
             steps.bootGuestEarly();
             kept.ifPresentOrElse(
-                folder -> update(folder, lease.container()),
-                () -> CellContainers.copyInto(lease.container(), source));
+                folder -> update(folder, container),
+                () -> CellContainers.copyInto(container, source));
           });
       device = access.facts(Optional.empty());
       shared.order.extras().witness().device(access, stage.guest());
       Outcome outcome = steps.run();
-      kept.ifPresent(folder -> keepIfSound(folder, stage));
+      kept.ifPresent(
+          folder ->
+              folder.keepIfSound(
+                  record.steps,
+                  name ->
+                      plan.steps().stream()
+                          .anyMatch(step -> step.name().equals(name) && stage.interrupt(step))));
       if (record.steps.stream().anyMatch(step -> RdmaMode.VM.word().equals(step.rdma()))) {
         guest.readyNow().ifPresent(ready -> record.rdma = ready.record(access.record().reason()));
         device = access.facts(guest.readyNow());
@@ -212,28 +215,6 @@ final class CellRun {
       shared.events.emit(
           new Event.Noted(
               plan.cell().id() + ": the work folder starts afresh, since " + done.reason()));
-    }
-  }
-
-  private void keepIfSound(WorkFolder folder, Stage stage) {
-    List<StepRecord> cutShort =
-        record.steps.stream()
-            .flatMap(
-                step ->
-                    Stream.concat(
-                        Stream.ofNullable(step.attempts()).flatMap(List::stream), Stream.of(step)))
-            .filter(StepRecord::wasCutShort)
-            .toList();
-    if (cutShort.isEmpty()) {
-      folder.keep();
-    } else if (cutShort.get(0).status() == Status.CANCELLED) {
-      plan.steps().stream()
-          .filter(
-              step -> step.name().equals(cutShort.get(0).name()) && step.user() == Step.User.USER)
-          .findFirst()
-          .ifPresent(
-              step ->
-                  folder.keepIfInterrupted(stage.container(), stage.guestFor(step).isPresent()));
     }
   }
 

@@ -216,7 +216,11 @@ public final class Run {
 
   private synchronized RunRecord update(UnaryOperator<RunRecord> change) {
     record = change.apply(record);
-    StoredJson.write(order.folder().results(), record);
+    try {
+      StoredJson.write(order.folder().results(), record);
+    } catch (Problem problem) {
+      throw problem.withHint("make room on that disk, or choose another with --out");
+    }
     return record;
   }
 }

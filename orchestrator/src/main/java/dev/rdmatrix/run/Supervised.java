@@ -7,9 +7,9 @@ import dev.rdmatrix.config.Capabilities;
 import dev.rdmatrix.config.Step;
 import dev.rdmatrix.engine.Captured;
 import dev.rdmatrix.engine.Container;
+import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
-import dev.rdmatrix.rdma.Guest;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.tasks.Threads;
@@ -85,7 +85,8 @@ final class Supervised {
     if (Threads.await(started)) {
       Captured.run(
           stage.container(),
-          Layout.chore(placed(List.of(Layout.program("supervise"), name)), Layout.ROOT));
+          Layout.chore(
+              stage.placed(step, List.of(Layout.program("supervise"), name)), Layout.ROOT));
     }
   }
 
@@ -105,7 +106,8 @@ final class Supervised {
     said("fault ")
         .ifPresent(
             fault -> {
-              throw Problem.machinery("the step could not be run: " + fault);
+              throw Problem.machinery("the step could not be run: " + fault)
+                  .withHint(Engine.isFullDisk(fault) ? Engine.MAKE_ROOM : null);
             });
     Matcher end =
         control.stream()
@@ -113,6 +115,10 @@ final class Supervised {
             .filter(Matcher::matches)
             .findFirst()
             .orElseThrow(this::unseenEnd);
+    if (control.contains("disk-full")) {
+      throw Problem.machinery("the step did not pass, and the engine's disk is full")
+          .withHint(Engine.MAKE_ROOM);
+    }
     if (received != Long.parseLong(end.group(3))) {
       throw Problem.machinery(
               "the engine delivered "
@@ -159,11 +165,8 @@ final class Supervised {
             Long.toString(timeout.toMillis()),
             launch.folder(),
             server ? "server" : "script");
-    return new Container.Command(placed(arguments), Layout.ROOT, environment, timeout.plus(SLACK));
-  }
-
-  private List<String> placed(List<String> command) {
-    return stage.guestFor(step).isPresent() ? Guest.inGuest(command) : command;
+    return new Container.Command(
+        stage.placed(step, arguments), Layout.ROOT, environment, timeout.plus(SLACK));
   }
 
   private Problem unseenEnd() {

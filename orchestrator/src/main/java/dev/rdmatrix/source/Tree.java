@@ -19,6 +19,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -203,6 +204,18 @@ public final class Tree {
   /** As {@link #fingerprints}, but from sizes and times, with no file read. */
   public Map<String, String> stamps() {
     return describe(file -> file.size() + " " + file.modified().to(TimeUnit.NANOSECONDS));
+  }
+
+  /** When each file was last written. */
+  public Map<String, FileTime> times() {
+    Map<String, FileTime> times = new HashMap<>();
+    entries.forEach(
+        (name, entry) -> {
+          if (entry instanceof Regular file) {
+            times.put(name, file.modified());
+          }
+        });
+    return times;
   }
 
   private Map<String, String> describe(Function<Regular, String> content) {

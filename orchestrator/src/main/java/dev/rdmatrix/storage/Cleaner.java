@@ -46,6 +46,11 @@ public record Cleaner(
   /** In the cache folder: the logs of {@code rdmatrix build}. */
   public static final String BUILD_LOGS = "logs";
 
+  /** In the cache folder: the class archives of bin/rdmatrix. */
+  private static final String CLASSES = "classes";
+
+  private static final String BY_SUM = "[0-9a-f]{64}(\\.json|\\.lock)?";
+
   /** What there was of one kind, and what has gone or, in a dry run, would. */
   public record Tally(Kind kind, List<Item> found, List<Item> removed) {}
 
@@ -76,7 +81,7 @@ public record Cleaner(
                                   folder.resolve(RunFolder.HOME).resolve("runs"),
                                   RunFolder::isOutput))
                       .orElse(List.of());
-              case DOWNLOADS -> files(cache.resolve(Downloads.FOLDER), file -> true);
+              case DOWNLOADS -> inCache(Downloads.FOLDER, "(url-)?[0-9a-f]{64}|\\.[0-9a-f-]{36}");
             };
         boolean live =
             kind != Kind.CONTAINERS
@@ -111,15 +116,25 @@ public record Cleaner(
     return removed;
   }
 
-  /** What goes with a kind, and is too small to count. */
+  /** What goes with a kind, and is not worth a row. */
   private void removeNotesOn(Kind kind, Optional<Engine> engine) {
     if (kind == Kind.IMAGES) {
       engine.orElseThrow().removeUnnamedImages(ImageStore.STAGE_LABEL);
-      Stream.of(ImageStore.FACTS_FOLDER, BUILD_LOGS)
-          .forEach(name -> remove(files(cache.resolve(name), file -> true)));
+      remove(inCache(ImageStore.FACTS_FOLDER, BY_SUM));
+      remove(
+          inCache(
+              BUILD_LOGS,
+              "([a-z-]+-[0-9a-f]{6,12}|doctor-guest)\\.log|shell-\\d{8}-\\d{6}-[0-9a-f]{6}"));
     } else if (kind == Kind.WORK_FOLDERS) {
-      remove(files(cache.resolve(WorkFolders.FOLDER), file -> true));
+      remove(inCache(WorkFolders.FOLDER, BY_SUM));
+    } else if (kind == Kind.COMPILER_CACHES) {
+      remove(inCache(CLASSES, "\\d+-[a-z]+\\.\\d+\\.jsa.*"));
     }
+  }
+
+  /** By our names, since the cache folder may be one that the user keeps other things in. */
+  private List<Item> inCache(String folder, String names) {
+    return files(cache.resolve(folder), file -> String.valueOf(file.getFileName()).matches(names));
   }
 
   private static List<Item> files(Path folder, Predicate<Path> ours) {

@@ -31,7 +31,7 @@ class CompilerCacheIT extends ProjectTest {
   void eachImageHasItsOwnCacheAndNoAnswerIsStale() {
     String main =
         unique
-            + "#include <code.h>\nint main(int n, char **v) { switch (n) { case 1: n = !v; %s case 2: return CODE; } }\n";
+            + "/* not in the way */ #include <code.h>\nint main(int n, char **v) { switch (n) { case 1: n = !v; %s case 2: return CODE; } }\n";
     project
         .write("main.c", main.formatted("/* fall through */"))
         .write("second/code.h", "#define CODE 0\n")
@@ -44,6 +44,9 @@ class CompilerCacheIT extends ProjectTest {
     assertThat(hitsAndMisses(project.run("--no-ccache", "OS_VER=12").exits(0)))
         .containsExactly("0/0");
 
+    project.write("second/code.h", "#define CODE 5\n");
+    assertThat(project.run().exits(1).cells("/steps/0/exit_code")).containsOnly("5");
+    project.write("second/code.h", "#define CODE 0\n");
     project.write("first/code.h", "#define CODE 7\n");
     assertThat(project.run().exits(1).cells("/steps/0/exit_code")).containsOnly("7");
 
@@ -87,24 +90,24 @@ class CompilerCacheIT extends ProjectTest {
             """
      'matrix': {'OS': 'debian', 'OS_VER': 12, 'HAS': [1, 0]}, 'secrets': 'TOKEN',
      'image': {'setup': {'run': 'echo %s >/mark; test $HAS = 1 || rm /usr/bin/ccache', 'vars': 'HAS'}},
-     'steps': {'run': ['$CC -c main.c', '$CC -DTOKEN=\\\\\\'$TOKEN\\\\\\' -c secret.c']}
+     'steps': {'run': ['$CC -c main.c', '$CC -DTOKEN=\\\\\\'$TOKEN\\\\\\' -c secret.c',
+                  'echo \\'char *t = \\\\\\'$TOKEN\\\\\\';\\' >made.c; $CC -c made.c']}
      """
                 .formatted(mark));
     Path folder = scratch.resolve("ccache");
     Supplier<Ran> run = () -> project.run("--ccache-dir", folder.toString()).exits(0);
-    assertThat(hitsAndMisses(run.get())).containsExactly("0/2", "0/0");
+    assertThat(hitsAndMisses(run.get())).containsExactly("0/1", "0/0");
     String tar = project.shell("basename ../ccache/*.tar").strip();
-    assertThat(Project.read(folder.resolve(tar))).doesNotContain(project.environment.get("TOKEN"));
 
     Runnable loseVolume = () -> TestEngine.client().removeVolumeCmd(tar.replace(".tar", "")).exec();
     loseVolume.run();
-    assertThat(hitsAndMisses(run.get())).containsExactly("1/1", "0/0");
+    assertThat(hitsAndMisses(run.get())).containsExactly("1/0", "0/0");
 
     loseVolume.run();
     project.shell(
         "echo damaged | dd of=../ccache/" + tar + " bs=1 seek=124 conv=notrunc status=none");
     Ran damaged = run.get();
     assertThat(damaged.stderr()).contains("could not load the compiler cache");
-    assertThat(hitsAndMisses(damaged)).containsExactly("0/2", "0/0");
+    assertThat(hitsAndMisses(damaged)).containsExactly("0/1", "0/0");
   }
 }

@@ -185,4 +185,40 @@ class IncrementalIT extends ProjectTest {
         .doesNotContain("cancelled");
     assertThat(project.folder.resolve(".rdmatrix/runs").toFile().list()).hasSize(1);
   }
+
+  @Test
+  void aGeneratedFileThatIsPutBackIsStillOlderThanWhatItIsMadeFrom() {
+    project
+        .write("Makefile", "check.sh: check.in\n\tcp check.in check.sh\n")
+        .write("check.in", "true\n")
+        .write("check.sh", "true\n")
+        .steps("{'run': ['make', 'bash check.sh']}")
+        .shell("touch -d 2020-01-01 check.in; touch -d 2020-01-02 check.sh");
+    incremental().exits(0);
+    project.write("check.in", "false\n");
+    incremental().exits(1);
+    assertThat(incremental().exits(1).cells("/incremental/reused")).containsExactly("true");
+  }
+
+  @Test
+  void aCancelledStepInTheGuestIsAskedToEndAndOneThatNeverPassedIsNotTrusted() {
+    project
+        .write("work", "echo working; sleep 1000")
+        .steps("{'rdma': 'required', 'run': 'bash work'}");
+    Runnable cancel =
+        () ->
+            project
+                .startRun("--incremental", "-v")
+                .awaitMessage("| working")
+                .signal("INT")
+                .finish()
+                .exits(130)
+                .leftNoContainer();
+    cancel.run();
+    assertThat(project.write("work", "").run("--incremental").exits(0).cells("/incremental/reason"))
+        .containsExactly("its last run was cut short");
+    project.write("work", "trap 'touch tidied' TERM; echo working; sleep 1000");
+    cancel.run();
+    project.write("work", "test -e tidied").run("--incremental").exits(0);
+  }
 }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.testcontainers.containers.GenericContainer;
@@ -72,6 +73,18 @@ class WholeEngineIT extends ProjectTest {
     assertThat(volumes()).containsExactlyInAnyOrderElementsOf(volumes);
     assertThat(TestEngine.imageNames("rdmatrix/")).containsExactlyInAnyOrderElementsOf(images);
     alive.signal("INT").finish().exits(130).leftNoContainer();
+  }
+
+  @Test
+  void cleanLeavesTheUsersOwnFilesInTheCacheFolder() {
+    project.environment.put("RDMATRIX_CACHE_DIR", project.folder.toString());
+    Stream.of("work", "logs", "facts", "downloads", "classes")
+        .forEach(folder -> project.write(folder + "/mine", ""));
+    project
+        .write("downloads/" + "0".repeat(64), "")
+        .rdmatrix("clean", "--caches", "--downloads")
+        .exits(0);
+    assertThat(project.shell("ls */mine | wc -l; ls downloads")).isEqualTo("5\nmine\n");
   }
 
   @Test

@@ -5,8 +5,10 @@ import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.command.AsyncDockerCmd;
 import com.github.dockerjava.api.exception.DockerException;
 import dev.rdmatrix.config.Quantities;
+import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.Stopwatch;
 import dev.rdmatrix.tasks.Threads;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,10 +16,12 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,13 +35,23 @@ final class Calls implements AutoCloseable {
   static final Duration SHORT = Duration.ofMinutes(2);
   static final Duration LONG = Duration.ofHours(3);
 
+  private static final String CHECK_IT = "check that the engine is alive and not overloaded";
+  private static final Duration SLICE = Duration.ofSeconds(1);
+
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Threads.named("engine call"));
+
+  private volatile Optional<Pulse> pulse = Optional.empty();
+
+  /** From now on, calls give up once the engine no longer answers this. */
+  void watch(Runnable ping) {
+    pulse = Optional.of(new Pulse(() -> threads.submit(ping)));
+  }
 
   <T> T within(Duration deadline, String doing, Supplier<T> call) {
     Future<T> answer = threads.submit(call::get);
     try {
-      return await(answer, deadline, doing);
+      return await(answer, deadline, doing, Threads::endsWithin);
     } finally {
       answer.cancel(true);
     }
@@ -65,7 +79,7 @@ final class Calls implements AutoCloseable {
   <T> T evenIfCancelled(String doing, Supplier<T> call) {
     Future<T> answer = threads.submit(call::get);
     try {
-      return result(answer, Threads.endsWithinEvenIfCancelled(answer, SHORT), SHORT, doing);
+      return await(answer, SHORT, doing, Threads::endsWithinEvenIfCancelled);
     } finally {
       answer.cancel(true);
     }
@@ -76,31 +90,40 @@ final class Calls implements AutoCloseable {
     var receiver = new Receiver<>(each);
     try {
       command.exec(receiver);
-      await(receiver.end, deadline, doing);
+      await(receiver.end, deadline, doing, Threads::endsWithin);
     } finally {
       receiver.close();
     }
   }
 
-  private static <T> T await(Future<T> answer, Duration deadline, String doing) {
-    return result(answer, Threads.endsWithin(answer, deadline), deadline, doing);
-  }
-
-  private static <T> T result(Future<T> answer, boolean ended, Duration deadline, String doing) {
-    if (!ended) {
-      throw Problem.machinery(
-              "cannot "
-                  + doing
-                  + ": the engine did not finish within "
-                  + Quantities.format(deadline))
-          .withHint("check that the engine is alive and not overloaded");
+  private <T> T await(
+      Future<T> answer,
+      Duration deadline,
+      String doing,
+      BiPredicate<Future<?>, Duration> endsWithin) {
+    for (var clock = new Stopwatch(); !endsWithin.test(answer, SLICE); ) {
+      boolean hangs = pulse.filter(engine -> engine.hasStopped(clock.elapsed())).isPresent();
+      if (hangs || clock.elapsed().compareTo(deadline) >= 0) {
+        throw Problem.machinery(
+                "cannot "
+                    + doing
+                    + (hangs
+                        ? ": the engine has not answered for " + Quantities.format(Pulse.PATIENCE)
+                        : ": the engine did not finish within " + Quantities.format(deadline)))
+            .withHint(CHECK_IT);
+      }
     }
     try {
       return Threads.await(answer);
     } catch (Problem | Cancelled ours) {
       throw ours;
     } catch (RuntimeException e) {
-      throw Problem.machinery("cannot " + doing + ": " + explain(e));
+      String cause = explain(e);
+      throw Problem.machinery("cannot " + doing + ": " + cause)
+          .withHint(
+              Engine.isFullDisk(cause)
+                  ? Engine.MAKE_ROOM
+                  : e instanceof DockerException ? null : CHECK_IT);
     }
   }
 

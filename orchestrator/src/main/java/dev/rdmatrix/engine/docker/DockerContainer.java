@@ -16,6 +16,7 @@ import com.github.dockerjava.api.model.Mount;
 import com.github.dockerjava.api.model.MountType;
 import com.github.dockerjava.api.model.StreamType;
 import com.github.dockerjava.api.model.Ulimit;
+import com.github.dockerjava.api.model.VolumeOptions;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.tasks.Threads;
@@ -93,8 +94,13 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
                     .withTarget(mount.target())
                     .withReadOnly(!mount.writable())));
     spec.volumes.forEach(
-        (target, name) ->
-            mounts.add(new Mount().withType(MountType.VOLUME).withSource(name).withTarget(target)));
+        volume ->
+            mounts.add(
+                new Mount()
+                    .withType(MountType.VOLUME)
+                    .withSource(volume.name())
+                    .withTarget(volume.target())
+                    .withVolumeOptions(new VolumeOptions().withLabels(volume.labels()))));
     return mounts;
   }
 

@@ -50,6 +50,7 @@ public final class DockerEngine implements Engine {
     this.calls = calls;
     this.apiVersion = connection.apiVersion();
     this.client = connection.client();
+    calls.watch(() -> connection.client().pingCmd().exec());
     disk = new DockerDisk(client, calls, apiVersion);
   }
 

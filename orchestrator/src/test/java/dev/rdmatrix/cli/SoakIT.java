@@ -1,0 +1,88 @@
+package dev.rdmatrix.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rdmatrix.Shell;
+import dev.rdmatrix.results.CellRecord;
+import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.Status;
+import dev.rdmatrix.results.StepRecord;
+import dev.rdmatrix.results.StoredRun;
+import dev.rdmatrix.tasks.Threads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Many cells, many times, in this process, where a thread that is left behind shows. scripts/soak
+ * runs it.
+ */
+@Tag("soak")
+class SoakIT {
+  private static final int CELLS = 200;
+
+  @TempDir Path home;
+
+  private static List<String> ourThreads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter(name -> name.matches("(rdmatrix|docker-java).*"))
+        .toList();
+  }
+
+  @Test
+  void tenRunsGiveEveryCellItsVerdictAndLeaveNothingBehind() throws IOException {
+    Path file =
+        Files.writeString(
+            Files.createDirectory(home.resolve("project")).resolve("matrix.json"),
+            """
+    {"matrix": {"OS": "debian", "OS_VER": 13, "N": %s},
+     "steps": [{"run": "echo cell $N; exit $((N %% 7 == 0))"}, {"run": "echo tidied", "when": "failure"}]}
+    """
+                .formatted(IntStream.range(0, CELLS).boxed().toList()));
+    var commands = new Commands(home);
+    commands.environment.put("DOCKER_HOST", System.getenv("RDMATRIX_TEST_ENGINE"));
+    Supplier<String> engine =
+        () ->
+            Shell.run(
+                home,
+                "DOCKER_HOST=$RDMATRIX_TEST_ENGINE; docker ps --all --quiet; docker volume ls --quiet");
+    commands.run("run", "-f", file, "N=1");
+    String before = engine.get();
+
+    for (int round = 0; round < 10; round++) {
+      var folder = new RunFolder(home.resolve("run" + round));
+      assertThat(commands.run("run", "-f", file, "-j", 8, "--out", folder.path()))
+          .as(commands::said)
+          .isOne();
+      List<CellRecord> cells = StoredRun.open(folder.path()).record().cells();
+      assertThat(cells)
+          .hasSize(CELLS)
+          .allSatisfy(
+              cell -> {
+                int n = Integer.parseInt(cell.vars().get("N"));
+                assertThat(cell.steps())
+                    .extracting(StepRecord::status)
+                    .isEqualTo(
+                        n % 7 == 0
+                            ? List.of(Status.FAILED, Status.PASSED)
+                            : List.of(Status.PASSED, Status.SKIPPED));
+                assertThat(cell.status()).isEqualTo(n % 7 == 0 ? Status.FAILED : Status.PASSED);
+                assertThat(folder.path().resolve(cell.steps().get(0).log()))
+                    .hasContent("cell " + n);
+              });
+      assertThat(engine.get()).isEqualTo(before);
+      for (int i = 0; i < 50 && !ourThreads().isEmpty(); i++) {
+        Threads.sleep(Duration.ofMillis(100));
+      }
+      assertThat(ourThreads()).isEmpty();
+    }
+  }
+}
