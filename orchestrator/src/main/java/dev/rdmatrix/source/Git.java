@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 /** Asks the user's own git about a folder, since only it knows every rule for ignoring files. */
 record Git(Path folder) {
   private static final Duration DEADLINE = Duration.ofMinutes(5);
+  private static final String SUBMODULE_MODE = "160000 ";
 
   /** Empty outside a checkout, and for a folder that the checkout around it ignores whole. */
   static Optional<Git> of(Path folder) {
@@ -21,9 +22,7 @@ record Git(Path folder) {
     if (isRoot(folder)) {
       return Optional.of(git);
     }
-    boolean inCheckout =
-        Stream.iterate(folder, Objects::nonNull, Path::getParent).anyMatch(Git::isRoot);
-    return inCheckout && git.run("check-ignore", "--quiet", ".").exitCode() != 0
+    return git.root().isPresent() && git.ask("check-ignore", "--quiet", ".").exitCode() != 0
         ? Optional.of(git)
         : Optional.empty();
   }
@@ -32,17 +31,43 @@ record Git(Path folder) {
     return Files.exists(folder.resolve(".git"));
   }
 
+  private Optional<Path> root() {
+    return Stream.iterate(folder.toAbsolutePath(), Objects::nonNull, Path::getParent)
+        .filter(Git::isRoot)
+        .findFirst();
+  }
+
   /** Tracked and untracked names. A submodule or a nested checkout is one name. */
   List<String> files() {
     return listed("ls-files", "-z", "--cached", "--others", "--exclude-standard");
   }
 
+  /** With those of submodules. */
   List<String> tracked() {
-    return listed("ls-files", "-z", "--recurse-submodules");
+    List<String> names = new ArrayList<>(listed("ls-files", "-z"));
+    for (String submodule : submodules()) {
+      new Git(folder.resolve(submodule))
+          .tracked()
+          .forEach(name -> names.add(submodule + "/" + name));
+    }
+    return names;
+  }
+
+  /**
+   * Those that are checked out. We enter them ourselves, since git would heed their settings
+   * whoever owns them.
+   */
+  private List<String> submodules() {
+    return listed("ls-files", "-z", "--stage").stream()
+        .filter(entry -> entry.startsWith(SUBMODULE_MODE))
+        .map(entry -> entry.substring(entry.indexOf('\t') + 1))
+        .distinct()
+        .filter(name -> !Files.isSymbolicLink(folder.resolve(name)) && isRoot(folder.resolve(name)))
+        .toList();
   }
 
   private List<String> listed(String... arguments) {
-    return Stream.of(output(arguments).split("\0", -1))
+    return Stream.of(output(List.of(arguments)).split("\0", -1))
         .filter(name -> !name.isEmpty())
         .map(name -> name.replaceFirst("/$", ""))
         .distinct()
@@ -51,26 +76,41 @@ record Git(Path folder) {
 
   /** Empty before the first commit. */
   Optional<String> commit() {
-    Subprocess.Result head = run("rev-parse", "--verify", "--quiet", "HEAD");
+    Subprocess.Result head = ask("rev-parse", "--verify", "--quiet", "HEAD");
     return head.exitCode() == 0 ? Optional.of(head.output().strip()) : Optional.empty();
   }
 
   boolean dirty() {
-    return !output("status", "--porcelain", "--untracked-files=normal", "--", ".").isEmpty();
+    List<String> changes =
+        listed(
+            "status",
+            "-z",
+            "--no-renames",
+            "--untracked-files=normal",
+            "--ignore-submodules=dirty",
+            "--",
+            ".");
+    return !changes.isEmpty()
+        || submodules().stream().anyMatch(name -> new Git(folder.resolve(name)).dirty());
   }
 
   /** The full name of the branch that is checked out; empty for a detached HEAD. */
   Optional<String> branch() {
-    return Optional.of(run("symbolic-ref", "--quiet", "HEAD").output().strip())
+    return Optional.of(ask("symbolic-ref", "--quiet", "HEAD").output().strip())
         .filter(name -> !name.isEmpty());
   }
 
-  private String output(String... arguments) {
-    return output(List.of(arguments));
+  /**
+   * Whether a repository of ours may be refused a fetch from this one. That goes by .git, which a
+   * safe.directory for the checkout does not cover.
+   */
+  boolean isForeignTo(Git ours) {
+    return !ForeignCheckout.sameOwner(folder.resolve(".git"), ours.folder)
+        || isRefusal(run(folder, List.of(), "rev-parse", "--git-dir"));
   }
 
   String output(List<String> arguments) {
-    Subprocess.Result answer = run(arguments.toArray(String[]::new));
+    Subprocess.Result answer = ask(arguments.toArray(String[]::new));
     if (answer.exitCode() != 0) {
       throw Problem.machinery(
               "git failed in " + folder + ": " + answer.errors().strip().replaceAll("\\s+", " "))
@@ -80,9 +120,35 @@ record Git(Path folder) {
     return answer.output();
   }
 
-  private Subprocess.Result run(String... arguments) {
+  private Subprocess.Result ask(String... arguments) {
+    Subprocess.Result answer = run(folder, List.of(), arguments);
+    Optional<Path> root = isRefusal(answer) ? root().filter(this::belongsTo) : Optional.empty();
+    if (root.isEmpty()) {
+      return answer;
+    }
+    try (var foreign = new ForeignCheckout(root.get())) {
+      return run(
+          folder,
+          List.of("--git-dir=" + foreign.repository(), "--work-tree=" + root.get()),
+          arguments);
+    }
+  }
+
+  /** Anyone can make a .git in /tmp, and must not thereby choose among the files of our folders. */
+  private boolean belongsTo(Path root) {
+    return root.equals(folder.toAbsolutePath())
+        || ForeignCheckout.sameOwner(root.resolve(".git"), folder);
+  }
+
+  /** Goes by the one word of "dubious ownership" that is the same in every release and language. */
+  private static boolean isRefusal(Subprocess.Result answer) {
+    return answer.exitCode() != 0 && answer.errors().contains("safe.directory");
+  }
+
+  static Subprocess.Result run(Path folder, List<String> options, String... arguments) {
     // Without the flag, `git status` would rewrite the checkout's index.
     List<String> command = new ArrayList<>(List.of("git", "--no-optional-locks"));
+    command.addAll(options);
     command.addAll(List.of(arguments));
     var builder = new ProcessBuilder(command).directory(folder.toFile());
     // Set inside a git hook, and they would point a submodule's git at the outer repository.

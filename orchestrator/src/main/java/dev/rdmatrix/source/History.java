@@ -53,6 +53,22 @@ final class History {
     if (head.isEmpty()) {
       return;
     }
+    if (checkout.isForeignTo(copy)) {
+      try (var foreign = new ForeignCheckout(checkout.folder())) {
+        fetch(copy, foreign.repository());
+      }
+    } else {
+      fetch(copy, checkout.folder());
+    }
+    copy.output(
+        checkout
+            .branch()
+            .map(branch -> List.of("symbolic-ref", "HEAD", branch))
+            .orElse(List.of("update-ref", "--no-deref", "HEAD", head.get())));
+    copy.output(List.of("read-tree", "HEAD"));
+  }
+
+  private static void fetch(Git copy, Path from) {
     List<String> fetch =
         new ArrayList<>(
             List.of(
@@ -70,15 +86,9 @@ final class History {
                 "--no-recurse-submodules",
                 "--update-shallow",
                 "--update-head-ok",
-                checkout.folder().toString(),
+                from.toString(),
                 "HEAD"));
     REFS.forEach(refs -> fetch.add("+" + refs + ":" + refs));
     copy.output(fetch);
-    copy.output(
-        checkout
-            .branch()
-            .map(branch -> List.of("symbolic-ref", "HEAD", branch))
-            .orElse(List.of("update-ref", "--no-deref", "HEAD", head.get())));
-    copy.output(List.of("read-tree", "HEAD"));
   }
 }

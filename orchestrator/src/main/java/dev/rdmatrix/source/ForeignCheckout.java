@@ -1,0 +1,125 @@
+package dev.rdmatrix.source;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.rdmatrix.problem.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A stand-in for the .git of another user's checkout. Git refuses such a one, since its settings
+ * and hooks can name programs to run. This has links to its data, and neither of those.
+ */
+final class ForeignCheckout implements AutoCloseable {
+  private static final Pattern DATA =
+      Pattern.compile("objects|refs|packed-refs|reftable|shallow|info|index|sharedindex\\.\\w+");
+
+  /** The settings that say how to read the data and the files. None of them names a program. */
+  private static final Pattern PLAIN_SETTING =
+      Pattern.compile(
+          "(core|extensions)\\.(repositoryformatversion|objectformat|refstorage|filemode|symlinks"
+              + "|ignorecase|precomposeunicode|autocrlf|eol|excludesfile|sparsecheckout)"
+              + "(?:\n([^\\p{Cc}\"\\\\]*))?");
+
+  private final Path scratch;
+
+  ForeignCheckout(Path root) {
+    try {
+      scratch = Files.createTempDirectory("rdmatrix-git-").toAbsolutePath();
+    } catch (IOException e) {
+      throw Problem.io("make a scratch folder", e)
+          .withHint("make room in the temporary folder, or set TMPDIR");
+    }
+    boolean whole = false;
+    try {
+      fill(root.toAbsolutePath());
+      whole = true;
+    } catch (IOException e) {
+      throw Problem.io("read the checkout " + root + ", which is another user's", e)
+          .withHint("have its owner let you read it, or clone it");
+    } finally {
+      if (!whole) {
+        close();
+      }
+    }
+  }
+
+  static boolean sameOwner(Path one, Path other) {
+    try {
+      return Files.getOwner(one).equals(Files.getOwner(other));
+    } catch (IOException e) {
+      throw Problem.io("find the owner of " + one, e);
+    }
+  }
+
+  /** What to give git in place of the checkout's .git. */
+  Path repository() {
+    return scratch.resolve("own");
+  }
+
+  private void fill(Path root) throws IOException {
+    Path own = root.resolve(".git");
+    if (Files.isRegularFile(own)) {
+      own = root.resolve(Files.readString(own).strip().replaceFirst("^gitdir: ", ""));
+    }
+    mirror(own, repository());
+    // A worktree has its own HEAD and index, and shares the rest.
+    if (Files.exists(own.resolve("commondir"))) {
+      Path common = own.resolve(Files.readString(own.resolve("commondir")).strip());
+      mirror(common, scratch.resolve("common"));
+      Files.writeString(repository().resolve("commondir"), "../common\n");
+    }
+  }
+
+  private void mirror(Path from, Path to) throws IOException {
+    Files.createDirectory(to);
+    try (Stream<Path> children = Files.list(from)) {
+      for (Path child : children.toList()) {
+        String name = String.valueOf(child.getFileName());
+        if (DATA.matcher(name).matches()) {
+          Files.createSymbolicLink(to.resolve(name), child);
+        } else if (name.equals("HEAD")) {
+          // Git would take a link's target for the name of a branch.
+          Files.copy(child, to.resolve(name), NOFOLLOW_LINKS);
+        } else if (name.equals("config")) {
+          Files.writeString(to.resolve(name), plainSettings(child));
+        }
+      }
+    }
+  }
+
+  private String plainSettings(Path file) throws IOException {
+    Subprocess.Result listed =
+        Git.run(scratch, List.of(), "config", "--file", file.toString(), "--list", "-z");
+    if (listed.exitCode() != 0) {
+      throw new IOException(listed.errors().strip());
+    }
+    var kept = new StringBuilder();
+    for (String entry : listed.output().split("\0", -1)) {
+      Matcher setting = PLAIN_SETTING.matcher(entry);
+      if (setting.matches()) {
+        kept.append("[" + setting.group(1) + "]\n" + setting.group(2))
+            .append(setting.group(3) == null ? "\n" : " = \"" + setting.group(3) + "\"\n");
+      }
+    }
+    return kept.toString();
+  }
+
+  /** By a walk that follows no link: what they lead to is the owner's. */
+  @Override
+  public void close() {
+    try (Stream<Path> paths = Files.walk(scratch)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw Problem.io("remove " + scratch, e);
+    }
+  }
+}
