@@ -53,16 +53,25 @@ public final class Lines {
     int start = 0;
     for (int i = 0; i < bytes.length; i++) {
       if (bytes[i] == '\n') {
-        line.write(bytes, start, i - start);
+        append(bytes, start, i);
         start = i + 1;
         emit();
       }
     }
-    line.write(bytes, start, bytes.length - start);
-    if (line.size() >= LONGEST) {
-      byte[] piece = line.toByteArray();
-      emit();
-      line.write(piece, piece.length - overlap, overlap);
+    append(bytes, start, bytes.length);
+  }
+
+  /** Cuts a long line at the same places however it arrives, so that a verdict cannot vary. */
+  private void append(byte[] bytes, int start, int end) {
+    for (int at = start; at < end; ) {
+      if (line.size() == LONGEST) {
+        byte[] piece = line.toByteArray();
+        emit();
+        line.write(piece, piece.length - overlap, overlap);
+      }
+      int count = Math.min(end - at, LONGEST - line.size());
+      line.write(bytes, at, count);
+      at += count;
     }
   }
 

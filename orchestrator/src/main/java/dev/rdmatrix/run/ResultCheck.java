@@ -8,6 +8,7 @@ import dev.rdmatrix.config.Template;
 import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Lines;
+import dev.rdmatrix.results.LogFile;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StepRecord;
@@ -58,12 +59,13 @@ final class ResultCheck {
     boolean sides = rules.paths().isEmpty() && files.size() > 1;
     files.forEach(
         (name, file) -> {
+          if (parsed.overLimit()) {
+            return;
+          }
           var one = new Parsed();
           read(file, name, one);
           if (!sides || !one.foundNothing) {
-            parsed.tests.addAll(one.tests);
-            parsed.benchmarks.addAll(one.benchmarks);
-            parsed.flaws.addAll(one.flaws);
+            parsed.addAll(one);
           }
         });
     parsed.tests.replaceAll(
@@ -74,6 +76,11 @@ final class ResultCheck {
   }
 
   private void read(Path file, String name, Parsed into) {
+    // Such a log may have lost its middle, and a failure with it.
+    if (file.toFile().length() > LogFile.HEAD) {
+      into.refuse(name + " is larger than 1 GiB");
+      return;
+    }
     switch (rules.format()) {
       case JUNIT -> JUnitXml.read(file, name, into);
       case FABTESTS -> Fabtests.read(file, name, into);
@@ -145,7 +152,11 @@ final class ResultCheck {
                         .findFirst()
                         .map(flaw -> "its results are not whole: " + flaw));
     if (reason.isPresent()) {
-      return reason.map(text -> Outcome.of(Status.FAILED, text));
+      String hint =
+          parsed.overLimit()
+              ? "have the suite print less or write its results to a \"path\", or split it over several steps"
+              : null;
+      return reason.map(text -> new Outcome(Status.FAILED, text, hint));
     }
     return switch (rules.format()) {
       case SUMMARY -> summary.shortfall(required);

@@ -8,12 +8,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads the tables that perftest and Mercury's benchmarks print. */
 public final class BenchmarkTables {
   private static final Pattern NUMBERS = Pattern.compile("\\s*+(?:\\d++(?:\\.\\d++)?+\\s*+)++");
   private static final Pattern TROUBLE = Pattern.compile("(?i)\\b(error|fail|fatal|nan|inf)");
   private static final int MOST_SUSPECT_LINES = 50;
+
+  /** No row is that long, and a longer number could not be read back from results.json. */
+  private static final int LONGEST_LINE = 1000;
 
   /**
    * How one tool lays a table out.
@@ -53,7 +57,8 @@ public final class BenchmarkTables {
   /** {@code name} is what messages call the file. */
   public static void read(Layout layout, Path file, String name, Parsed parsed) {
     var reader = new BenchmarkTables(layout, name, parsed);
-    var lines = new Lines(line -> reader.accept(Parsed.clean(line)));
+    var lines =
+        new Lines(line -> reader.accept(StringUtils.abbreviate(Parsed.clean(line), LONGEST_LINE)));
     boolean lastLineEnded = lines.read(file);
     // A row that was cut in its last number would read as another number.
     boolean cutInRow = !lastLineEnded && reader.strays.isEmpty() && !reader.rows.isEmpty();
@@ -79,7 +84,9 @@ public final class BenchmarkTables {
       endTable(true);
     } else if (NUMBERS.matcher(line).matches()
         && line.strip().split("\\s+", -1).length == columns.size()) {
-      rows.add(Stream.of(line.strip().split("\\s+", -1)).map(BigDecimal::new).toList());
+      if (parsed.admit(columns.size(), line.length())) {
+        rows.add(Stream.of(line.strip().split("\\s+", -1)).map(BigDecimal::new).toList());
+      }
       strays.forEach(this::suspect);
       strays.clear();
     } else if (strays.size() < MOST_SUSPECT_LINES) {
@@ -99,19 +106,20 @@ public final class BenchmarkTables {
     }
     boolean halfRow = !strays.isEmpty() && NUMBERS.matcher(strays.get(strays.size() - 1)).matches();
     if (!whole || halfRow || rows.isEmpty()) {
-      parsed.flaws.add(
-          "a table in " + source + (whole && !halfRow ? " has no rows" : " is cut off"));
+      parsed.flaw("a table in " + source + (whole && !halfRow ? " has no rows" : " is cut off"));
     }
     strays.stream()
         .filter(line -> layout.ruled || TROUBLE.matcher(line).find())
         .forEach(this::suspect);
-    parsed.benchmarks.add(
-        new Benchmark(
-            source,
-            columns,
-            List.copyOf(rows),
-            suspect.isEmpty() ? null : List.copyOf(suspect),
-            null));
+    if (parsed.admit(columns.size(), LONGEST_LINE + String.join("", suspect).length())) {
+      parsed.benchmarks.add(
+          new Benchmark(
+              source,
+              columns,
+              List.copyOf(rows),
+              suspect.isEmpty() ? null : List.copyOf(suspect),
+              null));
+    }
     columns = List.of();
     Stream.of(rows, suspect, strays).forEach(List::clear);
   }

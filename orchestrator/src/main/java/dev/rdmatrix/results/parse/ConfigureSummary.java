@@ -71,7 +71,9 @@ public final class ConfigureSummary {
   }
 
   private void put(MatchResult row) {
-    if (row.group(1) != null && rows.size() < MOST_ROWS) {
+    // A row that is there already must not keep its old value for want of room.
+    if (row.group(1) != null
+        && (rows.size() < MOST_ROWS || rows.containsKey(row.group(1).strip()))) {
       rows.put(row.group(1).strip(), Objects.toString(row.group(2), "").strip());
     }
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fabtests {
   private static final String RESULT = "(Pass|Fail|Notrun|Excluded)(?: \\[\\d*/\\d*\\])?";
+  private static final Pattern RESULT_FIELD = Pattern.compile(RESULT);
   private static final Pattern ROW = Pattern.compile(" ?([^\\s#].*?):\\s*" + RESULT);
   private static final Pattern FIELD =
       Pattern.compile(
@@ -44,7 +45,7 @@ public final class Fabtests {
     reader.endItem();
     if (!reader.closed) {
       parsed.foundNothing = parsed.tests.isEmpty() && parsed.flaws.isEmpty();
-      parsed.flaws.add(name + " does not end with the totals of runfabtests.sh");
+      parsed.flaw(name + " does not end with the totals of runfabtests.sh");
     }
   }
 
@@ -62,7 +63,7 @@ public final class Fabtests {
       endItem();
       closed = true;
       if (!sawFailure && !total.group(1).equals("0")) {
-        parsed.flaws.add(source + " counts failures that it does not list");
+        parsed.flaw(source + " counts failures that it does not list");
       }
     } else if (row.matches() && (line.length() >= ROW_WIDTH || row.group(1).startsWith("fi_"))) {
       take("name", row.group(1));
@@ -84,9 +85,9 @@ public final class Fabtests {
 
   private void endItem() {
     String name = fields.get("name");
-    Matcher word = Pattern.compile(RESULT).matcher(fields.getOrDefault("result", ""));
+    Matcher word = RESULT_FIELD.matcher(fields.getOrDefault("result", ""));
     if (name != null && !word.matches()) {
-      parsed.flaws.add(source + " has no result for " + name);
+      parsed.flaw(source + " has no result for " + name);
     } else if (name != null) {
       TestRecord.Result result =
           switch (word.group(1)) {
@@ -96,7 +97,7 @@ public final class Fabtests {
           };
       sawFailure |= result == TestRecord.Result.FAILED;
       String time = fields.getOrDefault("time", "");
-      parsed.tests.add(
+      parsed.add(
           new TestRecord(
               name.strip(),
               null,

@@ -20,6 +20,7 @@ import javax.xml.stream.XMLStreamReader;
 /** Reads JUnit XML as ctest, pytest, gtest and cmocka write it, from a file or from amid a log. */
 public final class JUnitXml {
   private static final long LARGEST = 16 << 20;
+  private static final int DEEPEST = 100;
 
   /** ctest counts these as failures, yet writes them as skipped. */
   private static final Pattern NOT_A_SKIP =
@@ -27,7 +28,7 @@ public final class JUnitXml {
           "Unable to find executable|Required Files Missing|Fixture dependency failed|Missing Configuration");
 
   private static final Pattern NOT_CONTENT =
-      Pattern.compile("<\\?xml[^>]*\\?>|\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}&&[^\\t\\n\\r]]");
+      Pattern.compile("<\\?xml[^<>]*\\?>|\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}&&[^\\t\\n\\r]]");
 
   private final XMLStreamReader xml;
   private final Parsed parsed;
@@ -41,7 +42,7 @@ public final class JUnitXml {
   public static void read(Path file, String name, Parsed parsed) {
     try {
       if (Files.size(file) > LARGEST) {
-        parsed.flaws.add(name + " is larger than 16 MiB");
+        parsed.refuse(name + " is larger than 16 MiB");
       } else {
         read(new String(Files.readAllBytes(file), UTF_8), name, parsed);
       }
@@ -54,7 +55,7 @@ public final class JUnitXml {
     int start = text.indexOf("<testsuite");
     if (start < 0) {
       parsed.foundNothing = true;
-      parsed.flaws.add(name + " holds no JUnit XML");
+      parsed.flaw(name + " holds no JUnit XML");
       return;
     }
     // Up to the last closing tag, unless something was opened after that.
@@ -64,6 +65,7 @@ public final class JUnitXml {
         Parsed.TIME.matcher(text.substring(start, end > 0 ? end : text.length())).replaceAll("");
     XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+    factory.setProperty("jdk.xml.maxElementDepth", DEEPEST);
     try {
       // cmocka writes one document for each group, one after the other.
       new JUnitXml(
@@ -72,7 +74,7 @@ public final class JUnitXml {
               parsed)
           .suites(name);
     } catch (XMLStreamException e) {
-      parsed.flaws.add(name + " is cut off, or is not valid XML");
+      parsed.flaw(name + " is cut off, or is not valid XML");
     }
   }
 
@@ -89,17 +91,15 @@ public final class JUnitXml {
                 parsed.tests.size()));
       } else if (event == XMLStreamConstants.START_ELEMENT
           && xml.getLocalName().equals("testcase")) {
-        parsed.tests.add(test(open.isEmpty() ? "" : open.peek().name));
+        parsed.add(test(open.isEmpty() ? "" : open.peek().name));
       } else if (event == XMLStreamConstants.END_ELEMENT
           && xml.getLocalName().equals("testsuite")) {
         Suite suite = open.pop();
         // As when a group's set-up fails.
         if (suite.saysFailed
-            && parsed.tests.stream()
-                .skip(suite.firstTest)
+            && parsed.tests.subList(suite.firstTest, parsed.tests.size()).stream()
                 .noneMatch(test -> test.status() == TestRecord.Result.FAILED)) {
-          parsed.flaws.add(
-              "in " + name + ", the suite " + suite.name + " failed outside its tests");
+          parsed.flaw("in " + name + ", the suite " + suite.name + " failed outside its tests");
         }
       }
     }
@@ -109,7 +109,7 @@ public final class JUnitXml {
     String name = attribute("name");
     String suite = attribute("classname").isEmpty() ? suiteName : attribute("classname");
     Double seconds =
-        attribute("time").matches("\\d+\\.?\\d*(e-?\\d)?")
+        attribute("time").matches("\\d{1,12}(\\.\\d*)?(e-?\\d)?")
             ? Double.valueOf(attribute("time"))
             : null;
     boolean failed = attribute("status").equals("fail");

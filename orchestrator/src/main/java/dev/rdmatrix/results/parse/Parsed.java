@@ -1,14 +1,20 @@
 package dev.rdmatrix.results.parse;
 
+import static org.apache.commons.lang3.StringUtils.length;
+
 import dev.rdmatrix.results.Benchmark;
 import dev.rdmatrix.results.Lines;
 import dev.rdmatrix.results.TestRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What has been read of a step's results so far. */
 public final class Parsed {
+  private static final int MOST_ITEMS = 500_000;
+  private static final int MOST_CHARACTERS = 32_000_000;
+
   public final List<TestRecord> tests = new ArrayList<>();
   public final List<Benchmark> benchmarks = new ArrayList<>();
 
@@ -18,10 +24,61 @@ public final class Parsed {
   /** True when the text had no trace of the format, as opposed to a broken one. */
   public boolean foundNothing;
 
+  private long items;
+  private long characters;
+  private boolean overLimit;
+
   /** A CI puts one before each line: GitHub's, or Jenkins's in either of its styles. */
   static final Pattern TIME =
       Pattern.compile(
           "(?m)^\\[?(\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?Z?\\]?( |$)");
+
+  /** Whether results were left unread for their size. One of the flaws then says so. */
+  public boolean overLimit() {
+    return overLimit;
+  }
+
+  public void refuse(String flaw) {
+    overLimit = true;
+    flaws.add(flaw);
+  }
+
+  public void addAll(Parsed other) {
+    overLimit |= other.overLimit;
+    flaws.addAll(other.flaws);
+    tests.addAll(other.tests);
+    benchmarks.addAll(other.benchmarks);
+    admit(other.items, other.characters);
+  }
+
+  void add(TestRecord test) {
+    int own = test.fullName().length() + length(test.message()) + length(test.output());
+    if (admit(1, own + lengthOf(test.server()) + lengthOf(test.client()))) {
+      tests.add(test);
+    }
+  }
+
+  private static int lengthOf(TestRecord.@Nullable Part side) {
+    return side == null ? 0 : length(side.command()) + length(side.output());
+  }
+
+  void flaw(String flaw) {
+    if (admit(1, flaw.length())) {
+      flaws.add(flaw);
+    }
+  }
+
+  /** Whether there is room to keep that much more. All that a parser keeps is counted here. */
+  boolean admit(long moreItems, long moreCharacters) {
+    items += moreItems;
+    characters += moreCharacters;
+    if (!overLimit && items > MOST_ITEMS) {
+      refuse("they hold more than " + MOST_ITEMS + " tests or numbers");
+    } else if (!overLimit && characters > MOST_CHARACTERS) {
+      refuse("they hold more than " + MOST_CHARACTERS + " characters of names and messages");
+    }
+    return !overLimit;
+  }
 
   /** A line of output as its program wrote it. */
   static String clean(String line) {
