@@ -44,7 +44,6 @@ public final class Bundle implements AutoCloseable {
             new GZIPInputStream(new BufferedInputStream(Files.newInputStream(path)), 1 << 16))) {
       files = TarReader.read(in, scratch);
       // gzip checks its sum only at the very end.
-
       in.readNBytes(1 << 20);
       manifest = StoredJson.readVersioned(json(Manifest.NAME), Manifest.VERSION, Manifest.class);
       if (files.content(Manifest.END).isEmpty()) {
@@ -61,11 +60,7 @@ public final class Bundle implements AutoCloseable {
       }
       whole = true;
     } catch (IOException e) {
-      throw Problem.usage("cannot use the bundle " + path + ": " + cause(e))
-          .withHint(
-              String.valueOf(e.getMessage()).contains("newer format")
-                  ? "upgrade rdmatrix"
-                  : "get it anew, as the run wrote it; to try other code, use --source");
+      throw Problem.usage("cannot use the bundle " + path + ": " + cause(e)).withHint(remedy(e));
     } finally {
       if (!whole) {
         scratch.close();
@@ -85,10 +80,23 @@ public final class Bundle implements AutoCloseable {
     return Problem.describe(e);
   }
 
+  private static String remedy(IOException e) {
+    if (e instanceof TarReader.TooLarge) {
+      return "have it made again with a smaller source, fewer artifacts and results, or no image";
+    }
+    return String.valueOf(e.getMessage()).contains("newer format")
+        ? "upgrade rdmatrix"
+        : "get it anew, as the run wrote it; to try other code, use --source";
+  }
+
   private InputStream json(String name) throws IOException {
     try (InputStream in =
         files.content(name).orElseThrow(() -> new IOException("it has no " + name)).open()) {
-      return new ByteArrayInputStream(in.readNBytes(LARGEST_JSON));
+      byte[] bytes = in.readNBytes(LARGEST_JSON + 1);
+      if (bytes.length > LARGEST_JSON) {
+        throw new TarReader.TooLarge("its " + name + " is larger than 64 MiB");
+      }
+      return new ByteArrayInputStream(bytes);
     }
   }
 

@@ -14,6 +14,8 @@ public record StoredRun(RunFolder folder, RunRecord record) {
   /** As deep as a CI's download of several jobs' folders goes. */
   private static final int DEEPEST = 4;
 
+  private static final long LARGEST = 1L << 30;
+
   /** Takes a run's folder, or its results.json. */
   public static StoredRun open(Path path) {
     boolean isFolder = Files.isDirectory(path);
@@ -23,6 +25,10 @@ public record StoredRun(RunFolder folder, RunRecord record) {
     if (!Files.isRegularFile(file)) {
       throw Problem.usage("there is no run at " + path)
           .withHint("name a run's folder, the one with " + RunFolder.RESULTS);
+    }
+    if (file.toFile().length() > LARGEST) {
+      throw Problem.usage(file + " is larger than 1 GiB")
+          .withHint("split the run with --shard, and report on each part by itself");
     }
     try (InputStream in = Files.newInputStream(file)) {
       return new StoredRun(folder, parse(in));

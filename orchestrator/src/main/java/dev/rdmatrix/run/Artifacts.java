@@ -21,6 +21,12 @@ import org.apache.commons.io.FileUtils;
 /** Copies a step's artifacts out of its container. */
 record Artifacts(StepSite site) {
   private static final String STAGE = "/opt/rdmatrix/artifacts";
+  private static final Unpacker.Limit LIMIT =
+      new Unpacker.Limit(
+          "the artifacts",
+          8,
+          200_000,
+          "narrow \"artifacts\", or have the step compress them or write them to a mount");
 
   /** They keep their paths, below a folder that is named for the step. */
   void collect(List<String> patterns, StepRecord.Builder record) {
@@ -48,7 +54,10 @@ record Artifacts(StepSite site) {
                 STAGE,
                 tar ->
                     Unpacker.unpack(
-                        tar, site.file(""), (content, file) -> keep(content, file, withheld)))
+                        tar,
+                        site.file(""),
+                        LIMIT,
+                        (content, file) -> keep(content, file, withheld)))
             .stream()
             .map(site.folder()::relative)
             .toList();

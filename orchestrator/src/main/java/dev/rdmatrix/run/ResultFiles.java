@@ -19,6 +19,9 @@ import org.apache.commons.io.FileUtils;
 /** Fetches the result files that a step writes, and none that were there before it. */
 record ResultFiles(Container container, List<String> patterns) {
   private static final String STAGE = "/opt/rdmatrix/results";
+  private static final Unpacker.Limit LIMIT =
+      new Unpacker.Limit(
+          "the result files", 1, 200_000, "narrow the \"path\" of \"results\", or split the step");
 
   void noteExisting() {
     stage("before");
@@ -31,7 +34,9 @@ record ResultFiles(Container container, List<String> patterns) {
     container
         .copyOut(
             STAGE,
-            tar -> Unpacker.unpack(tar, folder, (content, file) -> write(content, file, secrets)))
+            tar ->
+                Unpacker.unpack(
+                    tar, folder, LIMIT, (content, file) -> write(content, file, secrets)))
         .forEach(file -> files.put(folder.relativize(file).toString(), file));
     return files;
   }

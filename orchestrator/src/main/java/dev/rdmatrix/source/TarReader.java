@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads anyone's tar into a tree whose content lies in a scratch file. No name or link of the tar
@@ -23,29 +25,72 @@ public final class TarReader {
   private static final long LARGEST = 32L << 30;
   private static final int MOST_ENTRIES = 1_000_000;
   private static final int LONGEST_NAME = 4096;
+  private static final int ALL_NAMES = 128 << 20;
+  private static final int LARGEST_HEADER = 256 << 10;
+
+  /** A tar that may well be sound, but is past a limit. */
+  public static final class TooLarge extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public TooLarge(String message) {
+      super(message);
+    }
+  }
+
+  /** The library holds an entry's header in memory, however large that claims to be. */
+  private static final class Headers extends ProxyInputStream {
+    private long left = Long.MAX_VALUE;
+
+    Headers(InputStream in) {
+      super(in);
+    }
+
+    @Nullable TarArchiveEntry next(TarArchiveInputStream tar) throws IOException {
+      left = LARGEST_HEADER;
+      TarArchiveEntry entry = tar.getNextEntry();
+      left = Long.MAX_VALUE;
+      return entry;
+    }
+
+    @Override
+    protected void afterRead(int count) throws IOException {
+      left -= Math.max(0, count);
+      if (left < 0) {
+        throw new IOException("it holds a header that no file can have");
+      }
+    }
+  }
 
   private TarReader() {}
 
   /** The message of what it throws says what is wrong with the tar. */
   public static Tree read(InputStream in, Scratch scratch) throws IOException {
     var tree = new Tree();
-    var tar = new TarArchiveInputStream(in, UTF_8.name());
+    var headers = new Headers(in);
+    var tar = new TarArchiveInputStream(headers, UTF_8.name());
     Set<String> seen = new HashSet<>();
     long bytes = 0;
-    for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+    long names = 0;
+    for (TarArchiveEntry entry = headers.next(tar); entry != null; entry = headers.next(tar)) {
       String name = entry.getName().replaceFirst("^\\./", "").replaceFirst("(?<=.)/$", "");
       if (name.isEmpty() && entry.isDirectory()) {
         continue;
       }
       checkName(name);
       bytes += Math.min(entry.getRealSize(), LARGEST + 1);
-      if (bytes > LARGEST || seen.size() == MOST_ENTRIES) {
-        throw new IOException("it holds more than 32 GiB, or more than " + MOST_ENTRIES + " files");
+      if (bytes > LARGEST) {
+        throw new TooLarge("it holds more than 32 GiB");
       }
       if (!seen.add(name)) {
         throw new IOException("it holds \"" + name + "\" twice");
       }
+      int before = tree.names().size();
       add(tree, name, entry, tar, scratch);
+      // A name brings the folders above it along.
+      names += (long) (tree.names().size() - before) * name.length() + entry.getLinkName().length();
+      if (tree.names().size() > MOST_ENTRIES || names > ALL_NAMES) {
+        throw new TooLarge("it holds more than " + MOST_ENTRIES + " files, or 128 MiB of names");
+      }
     }
     checkNesting(tree);
     return tree;

@@ -32,6 +32,9 @@ public final class Tarballs {
         throw new IOException("it holds no file");
       }
       return top.size() == 1 && all.names().size() > 1 ? all.below(top.get(0)) : all;
+    } catch (TarReader.TooLarge e) {
+      throw Problem.io("unpack " + shownName, e)
+          .withHint("leave large data out of the source, and give it to the cells as a mount");
     } catch (IOException e) {
       throw Problem.io("unpack " + shownName, e)
           .withHint("a source must be a whole tar, plain or compressed with gzip, xz or bzip2");

@@ -21,9 +21,25 @@ public final class Unpacker {
     boolean write(InputStream content, Path file) throws IOException;
   }
 
-  /** Drops each name's first folder, and returns the files that the writer kept. */
-  public static List<Path> unpack(InputStream stream, Path folder, Writer writer) {
+  /** How much one tar may hold. {@code what} names its files, in the plural. */
+  public record Limit(String what, int gibibytes, int files, String remedy) {
+    private void check(long bytes, int count) {
+      if (bytes > (long) gibibytes << 30) {
+        throw Problem.machinery(what + " are larger than " + gibibytes + " GiB").withHint(remedy);
+      }
+      if (count > files) {
+        throw Problem.machinery(what + " are more than " + files + " files").withHint(remedy);
+      }
+    }
+  }
+
+  /**
+   * Drops each name's first folder, and returns the files that the writer kept. It stops before the
+   * first byte of a file that would pass the limit.
+   */
+  public static List<Path> unpack(InputStream stream, Path folder, Limit limit, Writer writer) {
     List<Path> written = new ArrayList<>();
+    long bytes = 0;
     try {
       var tar = new TarArchiveInputStream(stream, UTF_8.name());
       for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
@@ -43,10 +59,14 @@ public final class Unpacker {
           if (!Files.exists(first)) {
             continue;
           }
+          bytes += Files.size(first);
+          limit.check(bytes, written.size() + 1);
           try (InputStream content = Files.newInputStream(first)) {
             kept = writer.write(content, file);
           }
         } else {
+          bytes += entry.getRealSize();
+          limit.check(bytes, written.size() + 1);
           kept = writer.write(tar, file);
         }
         if (kept) {

@@ -106,6 +106,7 @@ class SnapshotTest {
                 Unpacker.unpack(
                     new ByteArrayInputStream(bytes.toByteArray()),
                     folder.resolve("in"),
+                    new Unpacker.Limit("the files", 1, 1, ""),
                     (content, file) -> Files.copy(content, file) >= 0))
         .hasMessageContaining("leads outside");
     assertThat(folder).isEmptyDirectory();
