@@ -43,6 +43,13 @@ final class CellsReader {
   List<Cell> read(Fields file) {
     List<Cell> cells = new ArrayList<>();
     file.get("matrix").ifPresent(matrix -> cells.addAll(matrix(matrix)));
+    if (cells.size() + file.list("cells").size() > Axes.MOST_CELLS) {
+      throw file.get("cells")
+          .or(() -> file.get("matrix"))
+          .orElseThrow()
+          .problem("the file declares more than " + Axes.MOST_CELLS + " cells")
+          .withHint("split it into several files");
+    }
     cells.addAll(file.parseEach("cells", line -> rules.cell(CellLine.parse(line))));
     return List.copyOf(cells);
   }

@@ -157,7 +157,16 @@ final class JsonText {
     String cause = said.replaceFirst("(?s):? \\((for |start marker|Feature|consider|enable).*", "");
     String hint = "check the quotes, commas and brackets around here";
     if (e instanceof StreamConstraintsException) {
-      cause = "a value is too long, or nested more than " + DEEPEST + " deep";
+      boolean nesting = said.contains("nesting");
+      cause =
+          nesting ? "it is nested more than " + DEEPEST + " deep" : "a key or a number is too long";
+      hint =
+          nesting
+              ? "close each [ and { before the next entry"
+              : "shorten it; a long number needs quotes";
+    } else if (text.lines().anyMatch(each -> each.strip().startsWith("```"))) {
+      cause = "the file has a Markdown fence";
+      hint = "take out the lines with ``` and any text around them, and keep what lies between";
     } else if (e instanceof JsonEOFException || said.contains("end-of-input")) {
       cause = "the file ends too early";
       hint = "close each quote, comment, [ and {";
@@ -168,6 +177,9 @@ final class JsonText {
         && line.matches("\\s*(---|#.*|[\\w-]+:(\\s.*)?)")) {
       cause = "this looks like YAML";
       hint = "the matrix file is JSON, with // comments";
+    } else if (said.contains("('#'")) {
+      cause = "# does not start a comment";
+      hint = "write // in its place";
     } else if (said.contains("CTRL-CHAR")) {
       cause = "a text holds a raw line break or tab";
       hint = "close its quote, or write \\n and \\t; a script can also be a list of lines";

@@ -65,6 +65,7 @@ public record CellRules(
     Map<String, String> variables = spelledOut.apply(env);
     picked.forEach(index -> variables.putAll(spelledOut.apply(overrides.get(index).env)));
     variables.putAll(declared);
+    Variables.checkCount(variables.size());
 
     variables.putIfAbsent(Variables.BUILD_RDMA_CORE, "0");
     if ("1".equals(variables.get(Variables.BUILD_RDMA_CORE))) {

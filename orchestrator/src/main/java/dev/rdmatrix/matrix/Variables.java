@@ -51,6 +51,8 @@ public final class Variables {
   /** Linux refuses to start a program with a longer string than 128 KiB in its environment. */
   public static final int LONGEST_VALUE = 100_000;
 
+  private static final int MOST = 1000;
+
   static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   private Variables() {}
@@ -110,6 +112,13 @@ public final class Variables {
           .withHint("it takes 1/0, on/off, yes/no or true/false; RDMA_CORE_VER names the release");
     }
     return tidied;
+  }
+
+  static void checkCount(long variables) {
+    if (variables > MOST) {
+      throw Problem.usage("there are more than " + MOST + " variables")
+          .withHint("keep the others in a file of your project, and have the steps read that");
+    }
   }
 
   /** Refuses text that no process could be given. */

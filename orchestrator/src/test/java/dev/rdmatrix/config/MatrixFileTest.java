@@ -11,6 +11,7 @@ import dev.rdmatrix.problem.Place;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,8 +72,9 @@ class MatrixFileTest {
         "// note\r\n{\t\"matrix\": {\"OS\": \" Ubuntu \", /* one */ \"OS_VER\": [20.10,], \"BUILD_RDMA_CORE\": true,},\r\n\"steps\": {\"run\": \"make\"},}";
     assertThat(read(untidy).cells()).isEqualTo(clean);
     assertThat(read("\ufeff" + untidy).cells()).isEqualTo(clean);
-    assertThat(read(("\ufeff" + untidy).getBytes(StandardCharsets.UTF_16LE)).cells())
-        .isEqualTo(clean);
+    for (Charset utf16 : List.of(StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE)) {
+      assertThat(read(("\ufeff" + untidy).getBytes(utf16)).cells()).isEqualTo(clean);
+    }
     assertThat(warnings).isEmpty();
   }
 
@@ -189,6 +191,11 @@ class MatrixFileTest {
   void whatIsNotAMatrixFileIsNamed() {
     assertThat(refusal("")).contains("is empty");
     assertThat(refusal("matrix:\n  OS: [debian]\n")).contains("looks like YAML");
+    assertThat(refusal("```json\n" + CLEAN + "\n```\n")).contains("Markdown fence");
+    assertThat(refusal("Here it is:\r\n```\r\n" + CLEAN + "\r\n```")).contains("Markdown fence");
+    assertThat(refusal(CLEAN + "\n```")).contains("Markdown fence");
+    assertThat(refusal("# my matrix\n" + CLEAN)).contains("with // comments");
+    assertThat(refusal("{ # my matrix\n}")).contains("# does not start a comment", "write //");
     assertThat(refusal("{\"steps\": [")).contains("ends too early");
     assertThat(refusal("[".repeat(5000))).contains("nested");
     assertThat(refusal("{\"steps\": {\"run\": \"x\"}}")).contains("declares no cell");
@@ -203,6 +210,24 @@ class MatrixFileTest {
             .collect(joining(","));
     assertThat(refusal("{\"steps\": {\"run\": \"x\"}, \"matrix\": {" + axes + "}}"))
         .contains("more than 10000");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "cells": [%s]                             | "OS=debian N=#" | 10001  | more than 10000 cells
+          "matrix": {"OS": "debian", "include": [%s]} | {"N": #}      | 10001  | more than 10000 entries
+          "matrix": {%s}                            | "A#": 1         | 1001   | more than 1000 variables
+          "cells": "OS=debian", "env": {%s}         | "A#": 1         | 1001   | more than 1000 variables
+          "cells": [%s]                             | "OS=debian N=#" | 250000 | larger than 4 MiB
+          """)
+  void soIsTooMuchOfAnythingElse(String section, String item, int count, String said) {
+    String items =
+        IntStream.range(0, count).mapToObj(i -> item.replace("#", "" + i)).collect(joining(","));
+    assertThat(refusal("{\"steps\": {\"run\": \"x\"}, " + section.replace("%s", items) + "}"))
+        .contains(said);
   }
 
   @Test
