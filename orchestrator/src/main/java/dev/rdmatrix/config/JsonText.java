@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BOMInputStream;
@@ -31,6 +32,7 @@ import org.apache.commons.io.input.BOMInputStream;
 final class JsonText {
   private static final int LARGEST_FILE = 4 << 20;
   private static final int DEEPEST = 32;
+  private static final Pattern INVISIBLE = Pattern.compile("\\('[\\p{Z}\\p{Cf}&&[^ ]]'");
 
   private final String name;
   private final JsonParser parser;
@@ -154,7 +156,9 @@ final class JsonText {
     Place place = place(Objects.requireNonNullElse(e.getLocation(), parser.currentLocation()));
     String said = e.getOriginalMessage();
     String line = text.lines().skip(Math.max(0, place.line() - 1)).findFirst().orElse("");
-    String cause = said.replaceFirst("(?s):? \\((for |start marker|Feature|consider|enable).*", "");
+    String cause =
+        said.replaceFirst(
+            "(?s)(:? \\((for |start marker|Feature|consider|enable)|: enable `).*", "");
     String hint = "check the quotes, commas and brackets around here";
     if (e instanceof StreamConstraintsException) {
       boolean nesting = said.contains("nesting");
@@ -170,13 +174,16 @@ final class JsonText {
     } else if (e instanceof JsonEOFException || said.contains("end-of-input")) {
       cause = "the file ends too early";
       hint = "close each quote, comment, [ and {";
-    } else if (line.matches(".*[“”‘’].*")) {
+    } else if (INVISIBLE.matcher(said).find()) {
+      cause = "there is an invisible character, such as a no-break space from a web page";
+      hint = "delete it, or type a plain space in its place";
+    } else if (line.matches(".*[“”‘].*") || said.contains("’")) {
       cause = "curly quotes are not JSON";
       hint = "use straight double quotes";
     } else if (parser.getParsingContext().inRoot()
-        && line.matches("\\s*(---|#.*|[\\w-]+:(\\s.*)?)")) {
+        && line.matches("\\s*(---|#.*|- .*|\"?[\\w-]+\"?:(\\s.*)?)")) {
       cause = "this looks like YAML";
-      hint = "the matrix file is JSON, with // comments";
+      hint = "the matrix file is JSON, between { and }, with // comments";
     } else if (said.contains("('#'")) {
       cause = "# does not start a comment";
       hint = "write // in its place";
@@ -187,7 +194,8 @@ final class JsonText {
       hint = "put a comma before this; a value such as 2.4.0 needs quotes";
     } else if (said.contains("character escape")) {
       hint = "write \\\\ for a backslash";
-    } else if (said.matches("(?s)(Unrecognized token|Invalid numeric|.*double-quote).*")) {
+    } else if (said.matches(
+        "(?s)(Unrecognized token|Non-standard token|Invalid numeric|.*double-quote).*")) {
       cause = cause.replaceFirst(": was expecting \\(.*", "");
       hint = "put keys and text in double quotes";
     }

@@ -126,6 +126,11 @@ public final class Variables {
     if (text.indexOf('\0') >= 0) {
       throw Problem.usage(what + " holds a NUL character").withHint("take it out");
     }
+    // A JSON escape can write one, and a step would get a ? for it.
+    if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+      throw Problem.usage(what + " holds half of a character")
+          .withHint("write the character itself, or both escapes of its surrogate pair");
+    }
     if (text.getBytes(UTF_8).length > LONGEST_VALUE) {
       throw Problem.usage(what + " is longer than " + LONGEST_VALUE + " bytes")
           .withHint("put the text in a file of your project");

@@ -90,6 +90,10 @@ class MatrixFileTest {
           "env": {"JOBS": 1}                                | a name that rdmatrix supplies
           "env": {"A": "\\u0000"}                           | NUL
           "env": {“A”: 1}                                   | curly quotes
+          "env": {"A": NaN}                                 | 'NaN' / put keys and text in double quotes
+          "env": {\u00a0"A": 1}                             | invisible character
+          "env": {"A": "it’s" "B": 1}                       | put a comma
+          "source": "\\ud800"                               | half of a character
           "env": {"A": 2.4.0}                               | needs quotes
           "version": 2, "novel": 1                          | reads version 1 of the file, not 2
           "source": "nowhere"                               | is not a folder
@@ -191,6 +195,8 @@ class MatrixFileTest {
   void whatIsNotAMatrixFileIsNamed() {
     assertThat(refusal("")).contains("is empty");
     assertThat(refusal("matrix:\n  OS: [debian]\n")).contains("looks like YAML");
+    assertThat(refusal("- OS: debian\n")).contains("looks like YAML");
+    assertThat(refusal("\"matrix\":\n  OS: debian\n")).contains("looks like YAML");
     assertThat(refusal("```json\n" + CLEAN + "\n```\n")).contains("Markdown fence");
     assertThat(refusal("Here it is:\r\n```\r\n" + CLEAN + "\r\n```")).contains("Markdown fence");
     assertThat(refusal(CLEAN + "\n```")).contains("Markdown fence");
