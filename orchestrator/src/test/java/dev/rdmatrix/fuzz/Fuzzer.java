@@ -27,8 +27,18 @@ public final class Fuzzer {
     }
   }
 
+  /** Loads the classes before the clock starts, or the first input would count as a hang. */
+  public static void fuzzerInitialize() throws IOException {
+    for (byte[] seed : Seeds.of(target())) {
+      fuzzerTestOneInput(seed);
+    }
+  }
+
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    Target.valueOf(System.getProperty("fuzz.target").toUpperCase(Locale.ROOT))
-        .refusal(input, Path.of(System.getProperty("fuzz.scratch")));
+    target().refusal(input, Path.of(System.getProperty("fuzz.scratch")));
+  }
+
+  private static Target target() {
+    return Target.valueOf(System.getProperty("fuzz.target").toUpperCase(Locale.ROOT));
   }
 }

@@ -55,6 +55,8 @@ enum Target {
    * @param file a scratch file, for the parsers that read one
    */
   Optional<String> refusal(byte[] input, Path file) throws IOException {
+    // Some file systems flush a file that is overwritten, which would take most of the time.
+    Files.deleteIfExists(file);
     try {
       parse(input, file);
       return Optional.empty();

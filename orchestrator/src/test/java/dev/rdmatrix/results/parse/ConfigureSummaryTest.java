@@ -7,6 +7,7 @@ import dev.rdmatrix.results.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,5 +108,16 @@ class ConfigureSummaryTest {
     assertThat(read(OPEN_MPI + LIBFABRIC).saysDebug()).isFalse();
     assertThat(read(OPEN_MPI.replace("Debug build: no", "Debug build: yes")).saysDebug()).isTrue();
     assertThat(read(OPEN_MPI + " THIS IS A DEBUG BUILD!\n").saysDebug()).isTrue();
+  }
+
+  @Test
+  void aRowsLastValueCountsHoweverManyRowsThereAre() {
+    var summary = new ConfigureSummary(Optional.of(Pattern.compile("(.+): (.*)")));
+    summary.accept("verbs: yes");
+    for (int i = 0; i < 2000; i++) {
+      summary.accept("row " + i + ": yes");
+    }
+    summary.accept("verbs: no");
+    assertThat(summary.shortfall(Map.of("verbs", List.of("yes")))).isPresent();
   }
 }
