@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.source.Sha256;
 import java.io.IOException;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -15,9 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The engine that the {@code docker} command would use, and that command's configuration. */
-record DockerSettings(URI address, String chosenBy, Optional<Path> certificates, JsonNode config) {
-  private static final String DEFAULT_ADDRESS = "unix:///var/run/docker.sock";
-
+record DockerSettings(Address address, String chosenBy, JsonNode config) {
   static DockerSettings from(Map<String, String> environment) {
     Function<String, Optional<String>> variable =
         name -> Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
@@ -35,55 +31,45 @@ record DockerSettings(URI address, String chosenBy, Optional<Path> certificates,
     if (host.isEmpty() && !context.isEmpty() && !context.equals("default")) {
       return ofContext(context, folder, config);
     }
-    Optional<Path> certificates =
+    // Any value turns these on, even 0.
+    Optional<Tls> tls =
         variable
             .apply("DOCKER_TLS_VERIFY")
-            .map(on -> variable.apply("DOCKER_CERT_PATH").map(Path::of).orElse(folder));
+            .map(on -> Tls.Trust.CA_FILE)
+            .or(() -> variable.apply("DOCKER_TLS").map(on -> Tls.Trust.ANYONE))
+            .map(
+                trust ->
+                    new Tls(
+                        variable.apply("DOCKER_CERT_PATH").map(Path::of).orElse(folder), trust));
     String chosenBy = host.isPresent() ? "DOCKER_HOST" : "the default";
-    return new DockerSettings(
-        address(host.orElse(DEFAULT_ADDRESS), chosenBy), chosenBy, certificates, config);
+    return new DockerSettings(Address.parse(host.orElse(""), tls, chosenBy), chosenBy, config);
   }
 
   private static DockerSettings ofContext(String name, Path folder, JsonNode config) {
     String hashed = Sha256.of(name);
-    JsonNode host =
+    JsonNode endpoint =
         read(folder.resolve("contexts/meta").resolve(hashed).resolve("meta.json"))
-            .at("/Endpoints/docker/Host");
-    if (!host.isTextual()) {
+            .at("/Endpoints/docker");
+    String host = endpoint.path("Host").asText("");
+    if (host.isBlank()) {
       throw Problem.machinery("there is no Docker context \"" + name + "\" in " + folder)
           .withHint("`docker context ls` lists them; or set DOCKER_HOST");
     }
-    Path certificates = folder.resolve("contexts/tls").resolve(hashed).resolve("docker");
+    Path files = folder.resolve("contexts/tls").resolve(hashed).resolve("docker");
+    Optional<Tls> tls =
+        trustOfContext(endpoint.path("SkipTLSVerify").asBoolean(), files)
+            .map(trust -> new Tls(files, trust));
     String chosenBy = "the Docker context " + name;
-    return new DockerSettings(
-        address(host.asText(), chosenBy),
-        chosenBy,
-        Optional.of(certificates).filter(Files::isDirectory),
-        config);
+    return new DockerSettings(Address.parse(host, tls, chosenBy), chosenBy, config);
   }
 
-  private static URI address(String text, String chosenBy) {
-    Problem unusable =
-        Problem.machinery("cannot use the engine address " + text + " (" + chosenBy + ")")
-            .withHint(
-                "use unix:///PATH or tcp://HOST:PORT; for ssh, forward the socket with `ssh -L`");
-    try {
-      if (text.startsWith("unix://")) {
-        return new URI(
-            "unix",
-            "",
-            Path.of(text.substring("unix://".length())).toAbsolutePath().toString(),
-            null,
-            null);
-      }
-      var address = new URI(text.contains("://") ? text : "tcp://" + text);
-      if (!address.getScheme().equals("tcp") || address.getHost() == null) {
-        throw unusable;
-      }
-      return address.getPort() > 0 ? address : new URI("tcp://" + address.getHost() + ":2375");
-    } catch (URISyntaxException e) {
-      throw unusable;
+  private static Optional<Tls.Trust> trustOfContext(boolean skipsVerifying, Path files) {
+    if (skipsVerifying) {
+      return Optional.of(Tls.Trust.ANYONE);
+    } else if (Files.exists(files.resolve(Tls.CA_FILE))) {
+      return Optional.of(Tls.Trust.CA_FILE);
     }
+    return Files.isDirectory(files) ? Optional.of(Tls.Trust.SYSTEM) : Optional.empty();
   }
 
   private static JsonNode read(Path file) {
