@@ -61,6 +61,14 @@ require_java() {
   require mvn=maven git=git
 }
 
+# Installs what the *IT tests run beside rdmatrix.
+require_test_tools() {
+  require dockerd=docker.io docker-registry=docker-registry chromedriver=chromium-driver script=bsdutils \
+    /usr/sbin/sshd=openssh-server socat=socat openssl=openssl
+  # Up to Debian 12, docker.io has brought it.
+  require docker=docker-cli
+}
+
 # Points DOCKER_HOST at the private engine, and stops it on exit unless it was running before.
 use_private_engine() {
   local engine settings

@@ -53,14 +53,20 @@ final class TestEngine {
         .exec();
   }
 
+  static Path socket() {
+    return Path.of(URI.create(address()).getPath());
+  }
+
   /** Where scripts/engine keeps its files. */
   static Path folder() {
-    return Path.of(URI.create(address()).getPath()).getParent();
+    return socket().getParent();
   }
 
   static List<String> imageNames(String prefix) {
     return client().listImagesCmd().exec().stream()
         .flatMap(image -> Stream.ofNullable(image.getRepoTags()).flatMap(Stream::of))
+        // Podman puts a registry in front of every name.
+        .map(name -> name.replaceFirst("^(localhost|docker\\.io(/library)?)/", ""))
         .filter(name -> name.startsWith(prefix))
         .toList();
   }
