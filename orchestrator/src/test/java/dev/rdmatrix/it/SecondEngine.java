@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** An engine that has nothing but debian:13, as on someone else's machine. */
+/** An engine of the same kind that has nothing but debian:13, as on someone else's machine. */
 final class SecondEngine implements AutoCloseable {
   private final Path folder = TestEngine.folder().resolve("second");
   private final String address = "unix://" + folder.resolve("docker.sock");
@@ -16,7 +16,8 @@ final class SecondEngine implements AutoCloseable {
   SecondEngine() {
     close();
     Shell.run(
-        TestEngine.folder(), "mkdir second; ln debian-13.tar second; ln -s ../sources second");
+        TestEngine.folder(),
+        "mkdir second; ln debian-13.tar second; ln -s ../sources ../programs second");
     script("start");
   }
 

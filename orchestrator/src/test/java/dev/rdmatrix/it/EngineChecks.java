@@ -1,0 +1,292 @@
+package dev.rdmatrix.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.engine.docker.DockerEngine;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/**
+ * Everything that rdmatrix asks of an engine, once, on Debian 13 alone. Only scripts/test-engines
+ * runs it, hence its name: on the default engine, the other tests cover the same in more depth.
+ */
+@Isolated
+class EngineChecks extends ProjectTest {
+  private static final String CELL = "'cells': 'OS=debian OS_VER=13', ";
+
+  private final String kind = System.getenv("RDMATRIX_ENGINE_KIND");
+
+  private String readyImage() {
+    return project
+        .matrix(CELL + "'steps': {'run': 'true'}")
+        .run()
+        .exits(0)
+        .cells("/image/name")
+        .get(0);
+  }
+
+  private Project.Running startEndlessStep() {
+    return project
+        .matrix(
+            CELL
+                + "'container': {'cap_add': 'SYS_PTRACE'}, 'steps': {'run': 'echo started; sleep 1000'}")
+        .startRun("-v")
+        .awaitMessage("| started");
+  }
+
+  @Test
+  void theEngineIsOfTheKindThatItsNameSays() {
+    String said =
+        project.shell(
+            "curl -sf --noproxy '*' --unix-socket '%s' http://localhost/{version,info}"
+                .formatted(TestEngine.socket()));
+    assertThat(said.contains("Podman Engine")).as(said).isEqualTo(kind.startsWith("podman"));
+    assertThat(said.contains("name=rootless")).as(said).isEqualTo(kind.endsWith("rootless"));
+    if (kind.startsWith("docker-26")) {
+      assertThat(said).contains("\"ServerVersion\":\"26.");
+      assertThat(said.contains("io.containerd.snapshotter")).isEqualTo(kind.endsWith("containerd"));
+    }
+  }
+
+  @Test
+  void filesOutputAndExitCodesComeThroughWhole() {
+    project
+        .write("tools/run é.sh", "#!/bin/sh\necho ran\n")
+        .shell("chmod +x tools/*; ln -s 'tools/run é.sh' link");
+    project.matrix(
+        CELL
+            + """
+            'env': {'TEXT': 'a  é\\nb'}, 'steps': [
+              {'run': ['./link; id -un; stat -c %U . link tools /home | xargs; echo \\'$TEXT\\'; cat; touch tools/new']},
+              {'run': 'head -c 64M /dev/zero; echo end >&2'},
+              {'user': 'root', 'artifacts': 'out', 'run': 'id -un >out; exit 7'},
+              {'when': 'always', 'timeout': '1s', 'run': 'sleep 1000'}]
+            """);
+    Ran ran = project.run().exits(1).leftNoContainer();
+    assertThat(ran.steps("/status")).containsExactly("passed", "passed", "failed", "timeout");
+    assertThat(ran.log(0)).isEqualTo("ran\nrdmatrix\nrdmatrix rdmatrix rdmatrix root\na  é\nb\n");
+    assertThat(ran.folder().resolve(ran.steps("/log").get(1))).hasSize((64 << 20) + 4);
+    assertThat(ran.steps("/exit_code").get(2)).isEqualTo("7");
+    assertThat(ran.file(ran.steps("/artifacts/0").get(2))).isEqualTo("root\n");
+  }
+
+  @Test
+  void aCommandReadsOurInput() {
+    project.matrix(CELL + "'steps': {'run': 'false'}");
+    assertThat(
+            project.shell(
+                "head -c 1000000 /dev/urandom >../in; '%s/bin/rdmatrix' shell --rdma none -- cat <../in | cmp - ../in; echo same"
+                    .formatted(Project.REPOSITORY)))
+        .isEqualTo("same\n");
+  }
+
+  @Test
+  void containerSettingsApply() {
+    project.shell("chmod 755 ..; mkdir -m 777 ../data; echo mounted >../data/file");
+    project.matrix(
+        CELL
+            + """
+            'container': {'shm_size': '128m', 'cap_add': 'IPC_LOCK', 'ulimits': {'nofile': 999}, 'mounts': '%s/data:/data'},
+            'steps': {'run': 'echo $(df --output=size /dev/shm | tail -1) $(grep CapEff /proc/self/status) $(ulimit -n) $(cat /data/file) $(ls /sys/class/net); ! touch /data/new 2>/dev/null'}
+            """
+                .formatted(scratch));
+    assertThat(project.run("--network", "none").exits(0).log(0))
+        .startsWith("131072 CapEff: 0000000000004000 999 mounted ")
+        .doesNotContain("eth");
+  }
+
+  /** A rootless engine on cgroup v1 cannot limit memory. */
+  @Test
+  void aMemoryLimitHoldsOrIsRefused() {
+    project.matrix(
+        CELL
+            + "'container': {'memory': '64m'}, 'steps': {'run': 'python3 -c `bytearray(1) * 300_000_000`'}");
+    Ran ran = project.run();
+    assertThat(ran.cells("/status").get(0) + ": " + ran.cells("/reason").get(0))
+        .matches("failed: .*killed for lack of memory|error: .*cannot limit memory.*");
+  }
+
+  @Test
+  void cellsAtOnceGetTheirOwnPortsAndTakeTurnsUnderALock() {
+    project.shell("chmod 755 ..; mkdir -m 777 ../shared");
+    project.matrix(
+        """
+        'matrix': {'OS': 'debian', 'OS_VER': 13, 'N': [1, 2, 3]}, 'container': {'mounts': '%s/shared:/shared:rw'},
+        'steps': [
+          {'timeout': '1m', 'run': 'touch /shared/$TEST_PORT; until [ $(ls /shared | wc -l) -ge 3 ]; do sleep 0.1; done'},
+          {'lock': 'turn', 'run': 'mkdir /shared/turn; sleep 1; rmdir /shared/turn'}]
+        """
+            .formatted(scratch));
+    assertThat(project.run("-j", "3").exits(0).leftNoContainer().cells("/status"))
+        .containsExactly("passed", "passed", "passed");
+  }
+
+  @Test
+  void aContainerHearsItsHeartbeatAndAKilledRunsIsCleanedUp() {
+    Project.Running alive = startEndlessStep();
+    Project.Running killed = startEndlessStep();
+    Ran remains = killed.signal("KILL").finish();
+    Project.await(
+        "the container to end",
+        Duration.ofMinutes(2),
+        () -> !TestEngine.containersOf(killed.id()).get(0).getState().equals("running"));
+    assertThat(project.rdmatrix("clean", "--containers").exits(0).stdout())
+        .contains("Removed 1 container.");
+    remains.leftNoContainer();
+    assertThat(alive.signal("INT").finish().exits(130).leftNoContainer().cells("/status"))
+        .containsExactly("cancelled");
+  }
+
+  @Test
+  void aContainerThatIsTakenAwayIsAnError() {
+    Project.Running running = startEndlessStep();
+    String id = TestEngine.containersOf(running.id()).get(0).getId();
+    TestEngine.client().removeContainerCmd(id).withForce(true).exec();
+    assertThat(running.finish().exits(3).cells("/reason").get(0)).contains("end was never seen");
+  }
+
+  @Test
+  void aRecipeIsBuiltOnceAndABrokenOneShowsItsLog() {
+    project
+        .write(
+            "ci/Dockerfile",
+            "FROM "
+                + readyImage()
+                + "\nARG TEXT\nCOPY mark /\nRUN echo \"got $TEXT\" | tee /text && test \"$TEXT\" != bad\nUSER nobody\nENTRYPOINT [\"false\"]\n")
+        .write("ci/mark", UUID.randomUUID().toString())
+        .matrix(
+            "'matrix': {'TEXT': ['a &b', 'bad']}, 'image': {'dockerfile': 'ci/Dockerfile'}, 'steps': {'run': 'cat /text'}");
+    Ran ran = project.run().exits(3).leftNoContainer();
+    assertThat(ran.cells("/status")).containsExactly("passed", "error");
+    assertThat(ran.log(0)).isEqualTo("got a &b\n");
+    assertThat(ran.stdout()).contains("got bad");
+    assertThat(project.run("TEXT!=bad").exits(0).built()).isEmpty();
+  }
+
+  @Test
+  void aBuildIsOnTheNamedNetwork() {
+    project
+        .write(
+            "Dockerfile",
+            "FROM debian:13\nRUN echo interfaces $(grep -c : /proc/net/dev) && false\n")
+        .matrix("'cells': 'A=1', 'image': {'dockerfile': 'Dockerfile'}, 'steps': {'run': 'true'}");
+    assertThat(project.run("--network", "host").exits(3).stdout())
+        .contains("interfaces " + project.shell("grep -c : /proc/net/dev"));
+    assertThat(project.run("--network", "none").exits(3).stdout())
+        .contains("interfaces " + project.shell("unshare --net grep -c : /proc/net/dev"));
+  }
+
+  @Test
+  void ctrlCEndsABuild() {
+    String command = "sleep 1001." + ProcessHandle.current().pid();
+    project
+        .write("Dockerfile", "FROM " + readyImage() + "\nRUN echo building && " + command + "\n")
+        .matrix("'cells': 'A=1', 'image': {'dockerfile': 'Dockerfile'}, 'steps': {'run': 'true'}");
+    Supplier<String> process = () -> project.shell("pgrep -xf '" + command + "' || true");
+    Project.Running running = project.startRun("-v").awaitMessage("| building");
+    Project.await("the command", Duration.ofMinutes(1), () -> !process.get().isEmpty());
+    assertThat(running.signal("INT").finish().exits(130).cells("/status"))
+        .containsExactly("not_run");
+    if (kind.startsWith("podman")) {
+      // Podman lets the instruction run to its end, as docs/engines.md says.
+      project.shell("kill -KILL " + process.get());
+    }
+    Project.await("its end", Duration.ofMinutes(1), () -> process.get().isEmpty());
+  }
+
+  /** With a tiny image: SharingIT moves real ones, which takes minutes. */
+  @Test
+  void anImageStaysTheSameThroughARegistryAndATar() throws IOException {
+    project
+        .write("Dockerfile", "FROM scratch\nCOPY mark /\nENV A=1\n")
+        .write("mark", UUID.randomUUID().toString())
+        .shell("tar -cf context.tar Dockerfile mark");
+    try (var registry = new TestRegistry();
+        InputStream context = Files.newInputStream(project.folder.resolve("context.tar"))) {
+      registry.logIn(project, TestRegistry.PASSWORD);
+      String name = registry.host + "/tiny:1";
+      try (Engine engine = DockerEngine.connect(project.environment)) {
+        engine.build(
+            new Engine.Build(name, context, "Dockerfile", Map.of(), Optional.empty(), false),
+            line -> {});
+        String content = engine.image(name).orElseThrow().content();
+        var saved = new ByteArrayOutputStream();
+        engine.save(name, tar -> assertDoesNotThrow(() -> tar.transferTo(saved)));
+        engine.push(name, line -> {});
+        for (Runnable fetch :
+            List.<Runnable>of(
+                () -> {},
+                () -> engine.pull(name, line -> {}),
+                () -> engine.load(new ByteArrayInputStream(saved.toByteArray())))) {
+          fetch.run();
+          assertThat(engine.image(name).map(Engine.Image::content)).contains(content);
+          engine.removeImage(name);
+          assertThat(engine.image(name)).isEmpty();
+        }
+      }
+    }
+  }
+
+  @Test
+  void cleanRemovesOurImagesExceptOneThatAContainerUses() {
+    String inUse = readyImage();
+    // The user's own names for them, which also spare the other tests a rebuild.
+    List<String> others =
+        TestEngine.imageNames("rdmatrix/").stream().filter(name -> !name.equals(inUse)).toList();
+    others.forEach(name -> TestEngine.tag(name, "users-" + name));
+    String users = TestEngine.client().createContainerCmd(inUse).withCmd("true").exec().getId();
+    try {
+      assertThat(project.rdmatrix("clean", "--images").exits(0).stderr())
+          .contains("which a container uses");
+      assertThat(TestEngine.imageNames("rdmatrix/")).containsExactly(inUse);
+      assertThat(TestEngine.imageNames("users-")).hasSameSizeAs(others);
+    } finally {
+      TestEngine.client().removeContainerCmd(users).exec();
+      for (String name : others) {
+        TestEngine.tag("users-" + name, name);
+        TestEngine.client().removeImageCmd("users-" + name).exec();
+      }
+    }
+  }
+
+  @Test
+  void theGuestMovesDataOverTheCellsFiles() {
+    project.matrix(
+        CELL
+            + """
+            'steps': [
+              {'rdma': 'required', 'timeout': '3m', 'ready': 'rdma_listen',
+               'server': 'rping -s -d -V -C 5 -a $RDMA_ADDR -p $TEST_PORT',
+               'client': 'rping -c -v -V -C 5 -a $RDMA_ADDR -p $TEST_PORT >pings'},
+              {'run': 'stat -c %U pings; cat pings'}]
+            """);
+    Ran ran = project.run().exits(0).leftNoContainer();
+    assertThat(ran.steps("/rdma")).containsExactly("vm", "none");
+    assertThat(ran.log(1)).startsWith("rdmatrix\n").contains("rdma-ping-4");
+  }
+
+  @Test
+  void doctorKnowsTheEngine() {
+    JsonNode checks =
+        Project.json(
+                project.rdmatrix("doctor", "--rdma", "none", "--format", "json").exits(3).stdout())
+            .path("checks");
+    assertThat(checks.at("/0/detail").asText())
+        .contains(TestEngine.client().versionCmd().exec().getVersion());
+    assertThat(checks.findValuesAsText("name")).contains("image", "network", "disk", "devices");
+  }
+}
