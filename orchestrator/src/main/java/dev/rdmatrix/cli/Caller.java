@@ -47,6 +47,7 @@ record Caller(Map<String, String> environment, String command, Terminal terminal
             channel(FileDescriptor.out, 1, environment, signals),
             channel(FileDescriptor.err, 2, environment, signals),
             guard(environment));
+    signals.speakThrough(terminal::say);
     return new Caller(
         environment, System.getProperty("rdmatrix.command", "rdmatrix"), terminal, signals);
   }

@@ -15,11 +15,16 @@ import java.util.function.Consumer;
 final class Signals {
   private static final Duration LONGEST_CLEAN_UP = Duration.ofSeconds(45);
 
-  private static final Duration ECHO = Duration.ofMillis(300);
+  private static final Duration ECHO = Duration.ofMillis(500);
   private static final int INTERRUPTED = 130;
 
   private final CompletableFuture<Boolean> commandEnded = new CompletableFuture<>();
   private volatile boolean received;
+  private volatile Consumer<String> say = unused -> {};
+
+  void speakThrough(Consumer<String> terminal) {
+    say = terminal;
+  }
 
   /** {@code stop} is given the reason, and must make the command return soon. */
   void onSignal(Consumer<String> stop) {
@@ -33,6 +38,7 @@ final class Signals {
                     // A wrapper may pass on a Ctrl-C that the terminal has sent to us as well.
                     if (!Threads.endsWithin(commandEnded, ECHO)) {
                       handle("INT", () -> Runtime.getRuntime().halt(INTERRUPTED));
+                      say.accept("Cleaning up. Ctrl-C again leaves at once.");
                     }
                     Threads.endsWithin(commandEnded, LONGEST_CLEAN_UP);
                   }

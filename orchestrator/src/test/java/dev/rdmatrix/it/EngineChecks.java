@@ -145,7 +145,7 @@ class EngineChecks extends ProjectTest {
         Duration.ofMinutes(2),
         () -> !TestEngine.containersOf(killed.id()).get(0).getState().equals("running"));
     assertThat(project.rdmatrix("clean", "--containers").exits(0).stdout())
-        .contains("Removed 1 container.");
+        .containsPattern("containers +1 +1");
     remains.leftNoContainer();
     assertThat(alive.signal("INT").finish().exits(130).leftNoContainer().cells("/status"))
         .containsExactly("cancelled");
@@ -277,6 +277,22 @@ class EngineChecks extends ProjectTest {
     Ran ran = project.run().exits(0).leftNoContainer();
     assertThat(ran.steps("/rdma")).containsExactly("vm", "none");
     assertThat(ran.log(1)).startsWith("rdmatrix\n").contains("rdma-ping-4");
+  }
+
+  @Test
+  void cachesOutliveARunUntilTheyAreCleaned() {
+    project
+        .write("x.c", "// " + UUID.randomUUID())
+        .matrix(CELL + "'steps': {'run': 'ls x.o || true; $CC -c x.c'}");
+    project.run("--incremental").exits(0);
+    Ran again = project.write("new", "").run("--incremental").exits(0);
+    assertThat(again.log(0)).isEqualTo("x.o\n");
+    assertThat(again.cells("/incremental/sent")).containsExactly("1");
+    assertThat(again.steps("/ccache/hits")).containsExactly("1");
+
+    assertThat(project.rdmatrix("clean", "--caches").exits(0).stdout())
+        .containsPattern("work folders +([1-9]\\d*) +[0-9.]+ \\w*B +\\1 ");
+    assertThat(project.run("--incremental").exits(0).steps("/ccache/misses")).containsExactly("1");
   }
 
   @Test

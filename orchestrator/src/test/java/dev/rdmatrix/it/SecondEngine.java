@@ -2,6 +2,7 @@ package dev.rdmatrix.it;
 
 import dev.rdmatrix.Shell;
 import dev.rdmatrix.engine.Engine;
+import dev.rdmatrix.engine.Session;
 import dev.rdmatrix.engine.docker.DockerEngine;
 import dev.rdmatrix.matrix.Word;
 import java.nio.file.Path;
@@ -11,14 +12,64 @@ import java.util.Map;
 /** An engine of the same kind that has nothing but debian:13, as on someone else's machine. */
 final class SecondEngine implements AutoCloseable {
   private final Path folder = TestEngine.folder().resolve("second");
-  private final String address = "unix://" + folder.resolve("docker.sock");
+  final String address = "unix://" + folder.resolve("docker.sock");
 
   SecondEngine() {
+    this("");
+  }
+
+  private SecondEngine(String preparation) {
     close();
     Shell.run(
         TestEngine.folder(),
         "mkdir second; ln debian-13.tar second; ln -s ../sources ../programs second");
+    shell(preparation);
+    start();
+  }
+
+  /** Its folder data is a tmpfs, which can be made smaller. */
+  static SecondEngine inMemory() {
+    return new SecondEngine("mkdir data; mount -t tmpfs tmpfs data");
+  }
+
+  void start() {
     script("start");
+  }
+
+  void stop() {
+    script("stop");
+  }
+
+  void signal(String name) {
+    shell("kill -" + name + " $(<docker.pid)");
+  }
+
+  /** In the engine's folder. */
+  void shell(String script) {
+    Shell.run(folder, script);
+  }
+
+  /** Takes an image from the first engine. */
+  void copy(String name) {
+    try (Engine first = DockerEngine.connect(Map.of("DOCKER_HOST", TestEngine.address()));
+        Engine second = connect()) {
+      first.save(
+          name,
+          tar -> {
+            second.load(tar);
+            return name;
+          });
+    }
+  }
+
+  List<Engine.Listed> containers() {
+    try (Engine engine = connect()) {
+      return engine.containers(Session.LABEL);
+    }
+  }
+
+  private Engine connect() {
+    return DockerEngine.connect(Map.of("DOCKER_HOST", address));
   }
 
   /** An empty folder on that machine, with a cache of its own. */
@@ -30,7 +81,7 @@ final class SecondEngine implements AutoCloseable {
   }
 
   List<String> imageNames() {
-    try (Engine engine = DockerEngine.connect(Map.of("DOCKER_HOST", address))) {
+    try (Engine engine = connect()) {
       return engine.images().stream().flatMap(image -> image.names().stream()).sorted().toList();
     }
   }
@@ -44,10 +95,10 @@ final class SecondEngine implements AutoCloseable {
 
   @Override
   public void close() {
-    script("stop");
+    stop();
     // dockerd leaves the host's network namespace mounted there.
     Shell.run(
         TestEngine.folder(),
-        "umount second/run/netns/default 2>/dev/null || true; rm -rf --one-file-system second");
+        "umount --lazy second/{run/netns/default,data} 2>/dev/null || true; rm -rf --one-file-system second");
   }
 }

@@ -25,6 +25,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,7 +119,8 @@ final class Calls implements AutoCloseable {
     } catch (Problem | Cancelled ours) {
       throw ours;
     } catch (RuntimeException e) {
-      String cause = explain(e);
+      boolean lost = pulse.isPresent() && ExceptionUtils.getRootCause(e) instanceof IOException;
+      String cause = (lost ? "the connection to the engine failed: " : "") + explain(e);
       throw Problem.machinery("cannot " + doing + ": " + cause)
           .withHint(
               Engine.isFullDisk(cause)

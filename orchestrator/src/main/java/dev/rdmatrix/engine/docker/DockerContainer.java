@@ -19,6 +19,7 @@ import com.github.dockerjava.api.model.Ulimit;
 import com.github.dockerjava.api.model.VolumeOptions;
 import dev.rdmatrix.engine.Container;
 import dev.rdmatrix.engine.ContainerSpec;
+import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.tasks.Threads;
 import java.io.InputStream;
 import java.time.Duration;
@@ -46,7 +47,11 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
         "create a container",
         () -> {
           try {
-            return Optional.of(new DockerContainer(client, calls, command.exec().getId()));
+            String id = command.exec().getId();
+            if (spec.memory.isPresent()) {
+              checkMemoryLimit(client, id);
+            }
+            return Optional.of(new DockerContainer(client, calls, id));
           } catch (DockerException e) {
             // Podman says so with a 500, not with a conflict.
             if (spec.name.isPresent()
@@ -56,6 +61,17 @@ record DockerContainer(DockerClient client, Calls calls, String id) implements C
             throw e;
           }
         });
+  }
+
+  /** An engine that cannot keep the limit drops it, and Podman does not even warn. */
+  private static void checkMemoryLimit(DockerClient client, String id) {
+    Long limit = client.inspectContainerCmd(id).exec().getHostConfig().getMemory();
+    if (limit == null || limit == 0) {
+      client.removeContainerCmd(id).withRemoveVolumes(true).exec();
+      throw Problem.machinery("this engine cannot limit memory")
+          .withHint(
+              "take container.memory out; a rootless engine needs cgroup v2 and its memory controller for it");
+    }
   }
 
   private static HostConfig hostConfig(ContainerSpec spec) {
