@@ -95,6 +95,9 @@ class AddressesIT extends ProjectTest {
     String[] verified = {
       "DOCKER_HOST=127.0.0.1:" + port, "DOCKER_TLS_VERIFY=1", "DOCKER_CERT_PATH=" + ours
     };
+    // The same key in PKCS #8.
+    Files.write(ours.resolve("key.pem"), Files.readAllBytes(ours.resolve("client.key")));
+    reach(verified);
     Files.writeString(ours.resolve("key.pem"), "damaged");
     refused("key.pem for TLS to the engine: it holds no private key", verified);
     Files.delete(ours.resolve("key.pem"));

@@ -27,7 +27,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import picocli.CommandLine.Command;
 
 /** A container, through Docker's API. */
 record DockerContainer(DockerClient client, Calls calls, String id) implements Container {

@@ -2,10 +2,10 @@ package dev.rdmatrix.engine.docker;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import com.github.dockerjava.core.util.CertificateUtils;
 import dev.rdmatrix.problem.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringReader;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +25,10 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 
 /** TLS to an engine, from a folder that may hold ca.pem, and cert.pem with key.pem. */
 record Tls(Path folder, Trust trust) {
@@ -114,12 +118,16 @@ record Tls(Path folder, Trust trust) {
 
   private static PrivateKey privateKey(Path file) {
     String text = new String(read(file), ISO_8859_1);
-    try {
-      PrivateKey key = CertificateUtils.loadPrivateKey(text);
-      if (key != null) {
-        return key;
+    // Java itself reads only one of the forms that openssl writes.
+    try (var parser = new PEMParser(new StringReader(text))) {
+      for (Object part; (part = parser.readObject()) != null; ) {
+        if (part instanceof PEMKeyPair pair) {
+          return new JcaPEMKeyConverter().getPrivateKey(pair.getPrivateKeyInfo());
+        } else if (part instanceof PrivateKeyInfo key) {
+          return new JcaPEMKeyConverter().getPrivateKey(key);
+        }
       }
-    } catch (IOException | GeneralSecurityException | RuntimeException damaged) {
+    } catch (IOException | RuntimeException damaged) {
       // The parser's words might quote the key.
     }
     throw unusable(file, "it holds no private key, or one with a passphrase");
