@@ -32,6 +32,8 @@ with_act() {
     [[ $(grep -c 'Job succeeded' log) -eq 12 ]]
 }
 
-race 2 7 ours shell_script with_act
-row '12 cells of three empty steps' ours act with_act faster 3
-row 'the same' ours 'a shell script' shell_script within 1.25
+race 2 15 ours shell_script
+row '12 cells of three empty steps' ours 'a shell script' shell_script within 1.25
+rm ours.us
+race 1 5 ours with_act
+row 'the same' ours act with_act faster 3

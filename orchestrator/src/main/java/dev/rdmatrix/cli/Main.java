@@ -40,12 +40,13 @@ public final class Main {
   public static void main(String[] arguments) {
     // As curl does, answer a proxy that asks for a password before it opens an https tunnel.
     System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    // picocli would load these, for types that no option has.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+    System.setProperty("picocli.disable.closures", "true");
     var caller = Caller.ofThisProcess();
     int code = run(caller, arguments);
     // A command that was refused, or broke off, has not loaded what the next one needs.
-    if (code <= Verdict.FAILED.exitCode() && !caller.signals().received()) {
-      ClassArchive.saveIfAsked();
-    }
+    ClassList.finish(code <= Verdict.FAILED.exitCode() && !caller.signals().received());
     caller.signals().exit(code);
   }
 

@@ -24,9 +24,11 @@ import dev.rdmatrix.run.Workbench;
 import dev.rdmatrix.source.Downloads;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Snapshot;
+import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,11 +53,14 @@ record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optio
     if (caller.inActions()) {
       events.listen(new StepGroups(caller.terminal(), order.folder(), order.redaction()));
     }
+    // Most of connecting is loading classes, which can go on while the run gets ready.
+    Future<Workbench> bench =
+        Threads.detached(
+            "connect",
+            () -> new Workbench(caller.connect(), order.id(), options, events).askingAhead());
     var run = new Run(order, events);
     stops.by(run::stop);
-    return reported(
-        order.folder(),
-        () -> run.execute(() -> new Workbench(caller.connect(), order.id(), options, events)));
+    return reported(order.folder(), () -> run.execute(() -> Threads.await(bench)));
   }
 
   /** The work must end its events with the run's end. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -33,6 +34,8 @@ public final class Session implements AutoCloseable {
   private final Set<Container> owned = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService heartbeats =
       Executors.newScheduledThreadPool(4, Threads.named("heartbeat"));
+
+  private final ExecutorService removals = Executors.newCachedThreadPool(Threads.named("removal"));
 
   /** A started container, which closing removes. */
   public final class Lease implements AutoCloseable {
@@ -61,6 +64,15 @@ public final class Session implements AutoCloseable {
       } catch (Problem missed) {
         // The next one may get through; if the container is gone, its user finds out.
       }
+    }
+
+    /** As {@link #close}, without waiting. The session's own end waits for it. */
+    public void closeThen(Runnable afterwards) {
+      removals.execute(
+          () -> {
+            close();
+            afterwards.run();
+          });
     }
 
     @Override
@@ -132,6 +144,7 @@ public final class Session implements AutoCloseable {
   @Override
   public void close() {
     heartbeats.shutdownNow();
+    Threads.end(removals);
     List.copyOf(owned).forEach(this::remove);
   }
 }

@@ -6,34 +6,40 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.source.Tree;
 import dev.rdmatrix.tasks.Once;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URISyntaxException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** The folders of dockerfiles/, as the jar carries them. */
 final class Recipes {
-  private final Once<Boolean, Map<String, Tree>> all = new Once<>();
+  private static final String FOLDER = "dockerfiles/";
+
+  private final Once<Boolean, Tree> all = new Once<>();
 
   /** A new tree, which the caller may add to. */
   Tree context(String recipe) {
-    return new Tree().add("", requireNonNull(all.get(true, Recipes::load).get(recipe), recipe));
+    return all.get(true, Recipes::load).below(FOLDER + recipe);
   }
 
-  private static Map<String, Tree> load() {
+  private static Tree load() {
+    var files = new Tree();
     try {
       Path code =
           Path.of(Recipes.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      if (Files.isDirectory(code)) {
-        return read(code.resolve("dockerfiles"));
+      for (String name : names(code)) {
+        try (InputStream in = requireNonNull(Recipes.class.getResourceAsStream("/" + name), name)) {
+          byte[] content = in.readAllBytes();
+          // A jar keeps no modes.
+          boolean script = content.length > 1 && content[0] == '#' && content[1] == '!';
+          files.add(name, content, script ? 0755 : 0644);
+        }
       }
-      try (FileSystem jar = FileSystems.newFileSystem(code)) {
-        return read(jar.getPath("/dockerfiles"));
-      }
+      return files;
     } catch (IOException e) {
       throw Problem.io("read the recipes in rdmatrix's jar", e);
     } catch (URISyntaxException e) {
@@ -41,21 +47,20 @@ final class Recipes {
     }
   }
 
-  private static Map<String, Tree> read(Path root) throws IOException {
-    Map<String, Tree> recipes = new HashMap<>();
-    try (Stream<Path> files = Files.walk(root)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        String[] name = root.relativize(file).toString().split("/", 2);
-        byte[] content = Files.readAllBytes(file);
-        // A jar keeps no modes.
-        boolean script = content.length > 1 && content[0] == '#' && content[1] == '!';
-        if (name.length == 2) {
-          recipes
-              .computeIfAbsent(name[0], unused -> new Tree())
-              .add(name[1], content, script ? 0755 : 0644);
-        }
+  private static List<String> names(Path code) throws IOException {
+    if (Files.isDirectory(code)) {
+      try (Stream<Path> files = Files.walk(code.resolve(FOLDER))) {
+        return files
+            .filter(Files::isRegularFile)
+            .map(file -> code.relativize(file).toString())
+            .toList();
       }
     }
-    return recipes;
+    try (var jar = new ZipFile(code.toFile())) {
+      return jar.stream()
+          .map(ZipEntry::getName)
+          .filter(name -> name.startsWith(FOLDER) && !name.endsWith("/"))
+          .toList();
+    }
   }
 }

@@ -49,8 +49,11 @@ public final class HostDevices {
         () -> {
           ContainerSpec spec = Layout.idleContainer(imageId);
           spec.network = Optional.of(Passthrough.NETWORK);
-          try (Session.Lease lease = session.startKept(spec)) {
+          Session.Lease lease = session.startKept(spec);
+          try {
             return Survey.take(lease.container());
+          } finally {
+            lease.closeThen(() -> {});
           }
         });
   }

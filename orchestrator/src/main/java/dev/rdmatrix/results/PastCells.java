@@ -2,6 +2,7 @@ package dev.rdmatrix.results;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rdmatrix.tasks.Once;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
@@ -30,9 +31,9 @@ public final class PastCells {
    * By their ids: the cells that failed, for a quick answer; then the longest, for an early end.
    */
   public Comparator<String> urgentFirst() {
-    Map<String, Past> cells = read();
+    var cells = new Once<Boolean, Map<String, Past>>();
     return Comparator.comparing(
-        id -> Objects.requireNonNullElse(cells.get(id), UNKNOWN),
+        id -> Objects.requireNonNullElse(cells.get(true, this::read).get(id), UNKNOWN),
         Comparator.comparing(Past::spoiled).thenComparing(Past::seconds).reversed());
   }
 

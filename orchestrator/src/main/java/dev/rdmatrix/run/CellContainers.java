@@ -29,10 +29,10 @@ final class CellContainers {
       this.firstPort = firstPort;
     }
 
+    /** The next cell need not wait for the engine to delete this one's files. */
     @Override
     public void close() {
-      lease.close();
-      ours.remove(firstPort);
+      lease.closeThen(() -> ours.remove(firstPort));
     }
   }
 

@@ -19,6 +19,7 @@ import dev.rdmatrix.results.LastUse;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,14 @@ public final class Workbench implements AutoCloseable {
 
     session = new Session(engine, id, events::warn);
     probes = new FeatureProbes(session, options.facts(), events);
+  }
+
+  /**
+   * Starts on the questions that every run has. Whoever needs an answer gets it, or its failure.
+   */
+  public Workbench askingAhead() {
+    var unused = Threads.detached("engine facts", () -> List.of(engine(), network()));
+    return this;
   }
 
   public Session session() {
