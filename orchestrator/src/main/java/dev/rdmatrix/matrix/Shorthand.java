@@ -26,6 +26,10 @@ record Shorthand(String osVersion, String rdmaCore) {
     in(word)
         .ifPresent(
             shorthand -> {
+              if (in(shorthand.osVersion).isPresent()) {
+                throw Problem.usage("OS_VER=" + word + " names two releases of rdma-core")
+                    .withHint("make a cell for each");
+              }
               expanded.put(Variables.OS_VER, shorthand.osVersion);
               imply(expanded, word, Variables.BUILD_RDMA_CORE, "1");
               imply(expanded, word, Variables.RDMA_CORE_VER, shorthand.rdmaCore);

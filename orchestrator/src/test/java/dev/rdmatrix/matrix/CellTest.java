@@ -55,6 +55,7 @@ class CellTest {
           CC=gcc                                              | has no OS
           OS=debian OS_VER=12/../x                            | not an image tag
           OS=debian OS_VER=12-with-rdma-core-45 BUILD_RDMA_CORE=0 | also says BUILD_RDMA_CORE=0
+          OS=debian OS_VER=12-with-rdma-core-45-with-rdma-core-46 | names two releases
           """)
   void badLinesNameTheirCauseAndRemedy(String line, String cause) {
     Problem problem = catchThrowableOfType(Problem.class, () -> cell(line));
