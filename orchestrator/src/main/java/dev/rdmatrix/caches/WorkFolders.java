@@ -3,6 +3,7 @@ package dev.rdmatrix.caches;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.FileHold;
 import dev.rdmatrix.source.Packed;
@@ -20,8 +21,6 @@ import java.util.Optional;
 
 /** The work folders that --incremental keeps: one for each cell of each matrix file. */
 public final class WorkFolders implements AutoCloseable {
-  /** In the cache folder: what was last sent to each. */
-  public static final String FOLDER = "work";
 
   /** A snapshot's files, to be picked from. */
   record Source(Tree files, Map<String, String> fingerprints, Optional<Packed> history) {}
@@ -33,7 +32,7 @@ public final class WorkFolders implements AutoCloseable {
   private final Once<Snapshot, Source> sources = new Once<>();
 
   public WorkFolders(Path cache, Volumes volumes, Events events) {
-    folder = cache.resolve(FOLDER);
+    folder = CacheFolder.WORK.in(cache);
     this.volumes = volumes;
     this.events = events;
   }

@@ -16,12 +16,12 @@ import dev.rdmatrix.rdma.Guests;
 import dev.rdmatrix.report.DiagnosisText;
 import dev.rdmatrix.report.LiveLines;
 import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.StoredJson;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.Workbench;
-import dev.rdmatrix.storage.Cleaner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -103,13 +103,13 @@ final class DoctorCommand implements Callable<Integer> {
             Sharing.Settings.NONE,
             caller.environment(),
             caller.cache());
-    Path logs = caller.cache().resolve(Cleaner.BUILD_LOGS);
+    Path logs = CacheFolder.LOGS.in(caller.cache());
     try (var bench = new Workbench(engine, RunFolder.newRunId(), options, events)) {
       ImageStore images = bench.images(1, logs);
       try (Guests guests = bench.guests(images)) {
         return new Doctor(bench.session(), guests, bench.network())
             .examine(
-                bench.engine(),
+                bench.facts(),
                 () -> images.prepare(request, () -> {}),
                 request.cc(),
                 wishes,

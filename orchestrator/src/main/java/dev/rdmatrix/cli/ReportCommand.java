@@ -112,9 +112,9 @@ final class ReportCommand implements Callable<Integer> {
       run = writer.write(merged);
     }
     var events = new Events(List.of());
-    new Running(
+    new RunReports(
             caller, events, baseline, expected.flatMap(wanted -> wanted.file().source().folder()))
-        .reported(
+        .around(
             folder,
             () -> {
               events.emit(new Event.RunFinished(run));

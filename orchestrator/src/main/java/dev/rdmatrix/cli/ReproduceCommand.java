@@ -22,7 +22,7 @@ import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
-import dev.rdmatrix.run.Visit;
+import dev.rdmatrix.run.ShellVisit;
 import dev.rdmatrix.run.Workbench;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -169,7 +169,7 @@ final class ReproduceCommand implements Callable<Integer> {
                             .toList())),
             shell
                 ? Optional.of(
-                    new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
+                    new ShellVisit(false, command, new ProcessConsole(caller, caller.inActions())))
                 : Optional.empty(),
             reproduction.differences(),
             evidence -> Optional.empty());
@@ -178,7 +178,7 @@ final class ReproduceCommand implements Callable<Integer> {
     Path facts = folder.path().resolve(".facts");
     Path fixed = source;
     try {
-      return new Running(caller, events, baseline, Optional.empty())
+      return new Running(new RunReports(caller, events, baseline, Optional.empty()))
           .execute(
               new Run.Order(
                   id,

@@ -10,7 +10,6 @@ import dev.rdmatrix.rdma.DeviceChoice;
 import dev.rdmatrix.report.LiveLines;
 import dev.rdmatrix.report.PlanText;
 import dev.rdmatrix.report.Terminal;
-import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.LatestRun;
 import dev.rdmatrix.results.PastCells;
@@ -20,7 +19,7 @@ import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
-import dev.rdmatrix.run.Visit;
+import dev.rdmatrix.run.ShellVisit;
 import dev.rdmatrix.run.Witness;
 import dev.rdmatrix.run.Workbench;
 import java.nio.file.Path;
@@ -141,7 +140,7 @@ final class RunCommand implements Callable<Integer> {
       Workbench.Options options = engine.checked(caller, file.registry());
       var past = new PastCells(caller.cache(), file.path());
       var reuse = new Reuse(ccache.settings(), incremental, past.urgentFirst());
-      var running = new Running(caller, events, outcome.baseline(), file.source().folder());
+      var reports = new RunReports(caller, events, outcome.baseline(), file.source().folder());
       chosen
           .repeated()
           .filter(run -> !chosen.cells().isEmpty())
@@ -156,8 +155,8 @@ final class RunCommand implements Callable<Integer> {
         return Optional.empty();
       }
       Redaction redaction = Running.redaction(all.get(0), caller, events::warn);
+      outcome.checkUnused();
       if (engine.dryRun) {
-        outcome.checkUnused();
         terminal.data(PlanText.dryRun(part.plans(), terminal.dataStyle()));
         return Optional.empty();
       }
@@ -168,22 +167,16 @@ final class RunCommand implements Callable<Integer> {
                 String id = RunFolder.newRunId();
                 RunFolder folder = outcome.folder(file.folder(), id);
                 events.listen(
-                    event -> {
-                      // Not before it starts: a run that never did must not make --failed forget
-                      // the one before. Again at its end, since the tasks of a job array have put
-                      // their own there.
-                      if (event instanceof Event.RunStarted || event instanceof Event.RunFinished) {
-                        new LatestRun(caller.cache(), file.path())
-                            .remember(id, folder, added.given());
-                      }
-                      if (event instanceof Event.RunFinished finished) {
-                        past.remember(finished.run());
-                      }
-                    });
+                    new RunMemory(
+                        new LatestRun(caller.cache(), file.path()),
+                        past,
+                        folder,
+                        added.given(),
+                        events::warn));
                 if (slurm.wanted) {
                   return new Running.Done(
                       new Submission(
-                              running,
+                              reports,
                               slurm,
                               shards.times(),
                               taskCommand(file),
@@ -206,7 +199,8 @@ final class RunCommand implements Callable<Integer> {
                           redaction,
                           reuse,
                           extras(file, times, command, bundler));
-                  return new Running.Done(running.execute(order, options, stops), folder);
+                  return new Running.Done(
+                      new Running(reports).execute(order, options, stops), folder);
                 }
               }));
     }
@@ -218,7 +212,8 @@ final class RunCommand implements Callable<Integer> {
         times,
         cell -> rerun(file, cell),
         shellOnFailure
-            ? Optional.of(new Visit(false, command, new ProcessConsole(caller, caller.inActions())))
+            ? Optional.of(
+                new ShellVisit(false, command, new ProcessConsole(caller, caller.inActions())))
             : Optional.empty(),
         Witness.NONE,
         bundler::keep);

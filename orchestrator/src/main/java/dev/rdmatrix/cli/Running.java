@@ -7,11 +7,7 @@ import dev.rdmatrix.matrix.Word;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.CellLogs;
-import dev.rdmatrix.report.JUnitReport;
-import dev.rdmatrix.report.Summary;
-import dev.rdmatrix.report.github.ActionsReport;
 import dev.rdmatrix.report.github.StepGroups;
-import dev.rdmatrix.report.html.HtmlReport;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
@@ -25,21 +21,14 @@ import dev.rdmatrix.source.Downloads;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Threads;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * The reports of a run, for each command that has one.
- *
- * @param source the folder that is run, where that is on this machine
- */
-record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optional<Path> source) {
+/** Carries out a run in this process. */
+record Running(RunReports reports) {
   /** Takes the action that ends a run, to call it with a reason when the time comes. */
   interface Stops {
     void by(Consumer<String> action);
@@ -48,6 +37,8 @@ record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optio
   record Done(RunRecord record, RunFolder folder) {}
 
   RunRecord execute(Run.Order order, Workbench.Options options, Stops stops) {
+    Caller caller = reports.caller();
+    Events events = reports.events();
     caller.terminal().hide(order.redaction()::text);
     events.listen(new CellLogs(order.folder()));
     if (caller.inActions()) {
@@ -58,25 +49,23 @@ record Running(Caller caller, Events events, Optional<RunRecord> baseline, Optio
         Threads.detached(
             "connect",
             () -> new Workbench(caller.connect(), order.id(), options, events).askingAhead());
-    var run = new Run(order, events);
+    Run run;
+    try {
+      run = new Run(order, events);
+    } catch (RuntimeException e) {
+      discard(bench);
+      throw e;
+    }
     stops.by(run::stop);
-    return reported(order.folder(), () -> run.execute(() -> Threads.await(bench)));
+    return reports.around(order.folder(), () -> run.execute(() -> Threads.await(bench)));
   }
 
-  /** The work must end its events with the run's end. */
-  RunRecord reported(RunFolder folder, Supplier<RunRecord> work) {
-    events.listen(new JUnitReport(folder));
-    events.listen(new HtmlReport(folder, baseline));
-    RunRecord record = work.get();
-    if (Watch.STALE.equals(record.reason())) {
-      return record;
+  private static void discard(Future<Workbench> bench) {
+    try {
+      Threads.await(bench).close();
+    } catch (Problem neverConnected) {
+      // There is nothing to close.
     }
-    caller.terminal().data(Summary.ofRun(record, folder, baseline, caller.terminal().dataStyle()));
-    if (caller.inActions()) {
-      new ActionsReport(caller.terminal(), caller.environment())
-          .write(record, folder, baseline, source);
-    }
-    return record;
   }
 
   static Redaction redaction(CellPlan plan, Caller caller, Consumer<Warning> warnings) {

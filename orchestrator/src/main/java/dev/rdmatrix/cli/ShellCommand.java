@@ -13,6 +13,7 @@ import dev.rdmatrix.report.PlanText;
 import dev.rdmatrix.report.ProgressLines;
 import dev.rdmatrix.report.Summary;
 import dev.rdmatrix.report.Terminal;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
@@ -23,10 +24,9 @@ import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Reuse;
 import dev.rdmatrix.run.Run;
-import dev.rdmatrix.run.Visit;
+import dev.rdmatrix.run.ShellVisit;
 import dev.rdmatrix.run.Witness;
 import dev.rdmatrix.run.Workbench;
-import dev.rdmatrix.storage.Cleaner;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -78,7 +78,7 @@ final class ShellCommand implements Callable<Integer> {
     try (var live = new LiveLines(terminal)) {
       // The made-up last step and the cell's status would only mislead.
       var progress = new ProgressLines(terminal, engine.verbose);
-      var visit = new Visit(true, command, new ProcessConsole(caller, false));
+      var visit = new ShellVisit(true, command, new ProcessConsole(caller, false));
       var events =
           new Events(
               List.of(
@@ -112,12 +112,12 @@ final class ShellCommand implements Callable<Integer> {
    * This is no run of the cell, so its record is kept nowhere, and its logs only when no shell
    * opened.
    */
-  private int open(List<CellPlan> plans, Visit visit, Events events) {
+  private int open(List<CellPlan> plans, ShellVisit visit, Events events) {
     MatrixFile file = plans.get(0).file();
     Workbench.Options options = engine.checked(caller, file.registry());
     DeviceChoice.Wishes wishes = devices.wishes(engine.network());
     String id = RunFolder.newRunId();
-    var folder = new RunFolder(caller.cache().resolve(Cleaner.BUILD_LOGS).resolve("shell-" + id));
+    var folder = new RunFolder(CacheFolder.LOGS.in(caller.cache()).resolve("shell-" + id));
     Redaction redaction = Running.redaction(plans.get(0), caller, events::warn);
     caller.terminal().hide(redaction::text);
     var run =

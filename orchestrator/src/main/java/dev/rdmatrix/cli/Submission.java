@@ -21,7 +21,7 @@ import java.util.Optional;
  * @param whole whether the cells are the whole matrix or a whole set
  */
 record Submission(
-    Running running,
+    RunReports reports,
     SlurmOptions slurm,
     Optional<RunRecord> times,
     List<String> command,
@@ -44,7 +44,7 @@ record Submission(
             null,
             plans.stream().map(CellPlan::cell).toList());
     Map<String, String> digests = new HashMap<>();
-    try (var sources = new Sources(Running.source(options, running.events()))) {
+    try (var sources = new Sources(Running.source(options, reports.events()))) {
       planned =
           redaction.record(
               sources.takeAll(plans).map(planned::with).orElse(planned), RunRecord.class);
@@ -61,9 +61,9 @@ record Submission(
                 folder,
                 failFast,
                 run -> run.withCover(file.features().cover(), whole)),
-            new Slurm(running.caller().environment()),
-            running.events());
-    running.caller().signals().onSignal(array::stop);
-    return running.reported(folder, array::execute);
+            new Slurm(reports.caller().environment()),
+            reports.events());
+    reports.caller().signals().onSignal(array::stop);
+    return reports.around(folder, array::execute);
   }
 }

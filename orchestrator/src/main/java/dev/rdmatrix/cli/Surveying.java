@@ -1,13 +1,13 @@
 package dev.rdmatrix.cli;
 
 import dev.rdmatrix.report.LiveLines;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.Verdict;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.ImageSurvey;
 import dev.rdmatrix.run.Workbench;
-import dev.rdmatrix.storage.Cleaner;
 import java.util.List;
 
 /** What {@code build} and {@code features} share: getting the cells' images, with no run. */
@@ -28,8 +28,7 @@ final class Surveying {
                     RunFolder.newRunId(),
                     options,
                     caller.events(engine.verbose, List.of(live)))) {
-              return survey.prepare(
-                  plans, bench, caller.cache().resolve(Cleaner.BUILD_LOGS), depth);
+              return survey.prepare(plans, bench, CacheFolder.LOGS.in(caller.cache()), depth);
             }
           });
     }
@@ -37,9 +36,7 @@ final class Surveying {
 
   /** A cell that would fail is an answer; only one that could not be looked at is a fault. */
   static int exitCode(List<CellRecord> cells) {
-    return (cells.stream().anyMatch(cell -> cell.spoilsRun() && !cell.status().isFailure())
-            ? Verdict.UNDECIDED
-            : Verdict.GREEN)
+    return (cells.stream().anyMatch(CellRecord::isUndecided) ? Verdict.UNDECIDED : Verdict.GREEN)
         .exitCode();
   }
 }

@@ -44,8 +44,7 @@ public interface Engine extends AutoCloseable {
       boolean noCache) {}
 
   /** A container as a list shows it. {@code state} is the engine's word, such as running. */
-  record Listed(
-      String id, String state, Instant created, String imageId, Map<String, String> labels) {}
+  record Listed(String id, String state, Instant created, Map<String, String> labels) {}
 
   /**
    * An image or a volume, with the room that it takes.

@@ -1,5 +1,6 @@
 package dev.rdmatrix.engine;
 
+import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.tasks.Threads;
@@ -66,13 +67,19 @@ public final class Session implements AutoCloseable {
       }
     }
 
-    /** As {@link #close}, without waiting. The session's own end waits for it. */
-    public void closeThen(Runnable afterwards) {
-      removals.execute(
-          () -> {
-            close();
-            afterwards.run();
-          });
+    /**
+     * Ends the processes now, so that none answers the next cell's client, and leaves the slow
+     * removal to another thread. The session's own end sees that through.
+     *
+     * @param later runs the removal that it is given
+     */
+    public void closeLater(Consumer<Runnable> later) {
+      try {
+        container.signal("TERM");
+      } catch (Problem | Cancelled unheard) {
+        close();
+      }
+      var unused = removals.submit(() -> later.accept(this::close));
     }
 
     @Override

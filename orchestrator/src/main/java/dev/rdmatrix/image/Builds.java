@@ -2,6 +2,7 @@ package dev.rdmatrix.image;
 
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.FileHold;
 import dev.rdmatrix.results.Lines;
@@ -58,7 +59,7 @@ final class Builds {
 
   /** An engine would do equal builds twice, and the later would take the name from the earlier. */
   private Obtained unlessBuilt(String name, Supplier<Engine.Image> build) {
-    Path lock = options.cache().resolve(ImageStore.FACTS_FOLDER).resolve(Sha256.of(name) + ".lock");
+    Path lock = CacheFolder.FACTS.in(options.cache()).resolve(Sha256.of(name) + ".lock");
     FileHold hold =
         FileHold.alone(lock)
             .orElseGet(

@@ -31,9 +31,6 @@ public final class ImageStore {
   /** On a stage that one of our Dockerfiles only copies from, and that so has no name. */
   public static final String STAGE_LABEL = "rdmatrix.stage";
 
-  /** In the cache folder: what was found out about each image. */
-  public static final String FACTS_FOLDER = "facts";
-
   private static final String GUEST_BASE = "debian:13";
 
   private final Engine engine;

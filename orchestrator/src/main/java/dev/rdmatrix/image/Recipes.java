@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.source.Tree;
-import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Lazy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URISyntaxException;
@@ -19,11 +19,11 @@ import java.util.zip.ZipFile;
 final class Recipes {
   private static final String FOLDER = "dockerfiles/";
 
-  private final Once<Boolean, Tree> all = new Once<>();
+  private final Lazy<Tree> all = new Lazy<>(Recipes::load);
 
   /** A new tree, which the caller may add to. */
   Tree context(String recipe) {
-    return all.get(true, Recipes::load).below(FOLDER + recipe);
+    return all.get().below(FOLDER + recipe);
   }
 
   private static Tree load() {

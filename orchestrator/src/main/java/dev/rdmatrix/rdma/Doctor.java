@@ -91,7 +91,7 @@ public final class Doctor {
   }
 
   private void checkHost(String imageId) {
-    Survey survey = host.survey(imageId);
+    DeviceSurvey survey = host.survey(imageId);
     if (survey.exclusiveNamespaces()) {
       judge(
           "netns mode",
@@ -109,7 +109,7 @@ public final class Doctor {
     }
     HostDevices.Opened opened;
     try {
-      opened = host.open(imageId, List.of(Survey.NODES));
+      opened = host.open(imageId, List.of(DeviceSurvey.NODES));
     } catch (Problem problem) {
       judge("devices", "cannot be passed in", Optional.of(HostDevices.nodesMissing(problem)));
       return;
@@ -127,8 +127,8 @@ public final class Doctor {
     }
   }
 
-  private void addPort(HostDevices.Trial trial, Survey survey) {
-    Survey.Port port = trial.port();
+  private void addPort(HostDevices.Trial trial, DeviceSurvey survey) {
+    DeviceSurvey.Port port = trial.port();
     Optional<Endpoint> endpoint = port.endpoint();
     var described =
         new Diagnosis.Port(
@@ -151,7 +151,7 @@ public final class Doctor {
         trial.fault().or(() -> endpoint.flatMap(Endpoint::shortcoming)));
   }
 
-  private void checkChoice(Access access, Container cell, Survey survey, Path consoleLog) {
+  private void checkChoice(Access access, Container cell, DeviceSurvey survey, Path consoleLog) {
     if (access instanceof Access.Vm) {
       checkGuest(cell, survey, consoleLog);
     } else {
@@ -176,7 +176,7 @@ public final class Doctor {
     mode = access.record().mode();
   }
 
-  private void checkGuest(Container cell, Survey survey, Path consoleLog) {
+  private void checkGuest(Container cell, DeviceSurvey survey, Path consoleLog) {
     try (Guest guest =
         guests.beside(cell, Layout.idleContainer(""), VmSettings.DEFAULT, consoleLog)) {
       Guest.Ready ready = guest.awaitReady();

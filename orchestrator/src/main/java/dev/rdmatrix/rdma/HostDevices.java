@@ -29,13 +29,16 @@ public final class HostDevices {
    * @param transferred whether bytes were sent and checked, which not every kind of device allows
    */
   record Trial(
-      Survey.Port port, Optional<Warning> fault, Optional<String> provider, boolean transferred) {}
+      DeviceSurvey.Port port,
+      Optional<Warning> fault,
+      Optional<String> provider,
+      boolean transferred) {}
 
   /** A running container that has the nodes. */
   record Opened(Session.Lease lease, Passthrough passthrough) {}
 
   private final Session session;
-  private final Once<Boolean, Survey> survey = new Once<>();
+  private final Once<Boolean, DeviceSurvey> survey = new Once<>();
   private final Once<List<Object>, Access> chosen = new Once<>();
 
   public HostDevices(Session session) {
@@ -43,7 +46,7 @@ public final class HostDevices {
   }
 
   /** The same for every image, so the first to ask lends its own. */
-  Survey survey(String imageId) {
+  DeviceSurvey survey(String imageId) {
     return survey.get(
         true,
         () -> {
@@ -51,9 +54,9 @@ public final class HostDevices {
           spec.network = Optional.of(Passthrough.NETWORK);
           Session.Lease lease = session.startKept(spec);
           try {
-            return Survey.take(lease.container());
+            return DeviceSurvey.take(lease.container());
           } finally {
-            lease.closeThen(() -> {});
+            lease.closeLater(Runnable::run);
           }
         });
   }
@@ -66,7 +69,7 @@ public final class HostDevices {
     return chosen.get(List.of(imageId, wanted), () -> choose(imageId, wanted, survey(imageId)));
   }
 
-  private Access choose(String imageId, Optional<String> wanted, Survey found) {
+  private Access choose(String imageId, Optional<String> wanted, DeviceSurvey found) {
     if (wanted.isPresent() && !found.devices().contains(wanted.get())) {
       return new Access.None(
           "the engine's host has no RDMA device named " + wanted.get(),
@@ -80,7 +83,7 @@ public final class HostDevices {
           false);
     }
     // Server and client find each other by address, so a port that has one goes first.
-    List<Survey.Port> ports =
+    List<DeviceSurvey.Port> ports =
         wanted.map(List::of).orElse(found.devices()).stream()
             .flatMap(device -> found.ports(device).stream())
             .sorted(
@@ -89,13 +92,13 @@ public final class HostDevices {
             .toList();
     Opened opened;
     try {
-      opened = open(imageId, wanted.map(found::nodes).orElse(List.of(Survey.NODES)));
+      opened = open(imageId, wanted.map(found::nodes).orElse(List.of(DeviceSurvey.NODES)));
     } catch (Problem problem) {
       return unusable(List.of(nodesMissing(problem)));
     }
     List<Warning> faults = new ArrayList<>();
     try (Session.Lease lease = opened.lease()) {
-      for (Survey.Port port : ports) {
+      for (DeviceSurvey.Port port : ports) {
         Trial trial = attempt(lease.container(), port, opened.passthrough());
         Optional<Warning> fault = trial.fault();
         if (fault.isEmpty()) {
@@ -108,8 +111,8 @@ public final class HostDevices {
     return unusable(faults);
   }
 
-  private static Map<String, String> facts(Trial trial, Survey survey) {
-    Survey.Port port = trial.port();
+  private static Map<String, String> facts(Trial trial, DeviceSurvey survey) {
+    DeviceSurvey.Port port = trial.port();
     return new TreeMap<>(
         Map.of(
             "name",
@@ -140,7 +143,7 @@ public final class HostDevices {
   static Warning nodesMissing(Problem problem) {
     return new Warning(
         String.valueOf(problem.getMessage()),
-        "the engine's host needs " + Survey.NODES + ": modprobe ib_uverbs rdma_ucm");
+        "the engine's host needs " + DeviceSurvey.NODES + ": modprobe ib_uverbs rdma_ucm");
   }
 
   Opened open(String imageId, List<String> nodes) {
@@ -160,7 +163,7 @@ public final class HostDevices {
     return session.startKept(spec);
   }
 
-  static Trial attempt(Container container, Survey.Port port, Passthrough passthrough) {
+  static Trial attempt(Container container, DeviceSurvey.Port port, Passthrough passthrough) {
     if (!port.active() || port.endpoint().isEmpty()) {
       var fault =
           port.active()
@@ -188,7 +191,7 @@ public final class HostDevices {
 
   private static @Nullable String remedy(String complaint, Passthrough passthrough) {
     if (complaint.contains("Permission denied")) {
-      return "let every user open " + Survey.NODES + "/uverbs*, as rdma-core's udev rules do";
+      return "let every user open " + DeviceSurvey.NODES + "/uverbs*, as rdma-core's udev rules do";
     } else if (complaint.contains("no provider")) {
       return "use an image with a newer rdma-core, or with the vendor's";
     }

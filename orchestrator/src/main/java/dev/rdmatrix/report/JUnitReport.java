@@ -1,7 +1,6 @@
 package dev.rdmatrix.report;
 
 import dev.rdmatrix.results.CellRecord;
-import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.Status;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.xml.stream.XMLOutputFactory;
@@ -24,7 +22,7 @@ import javax.xml.stream.XMLStreamWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Writes junit.xml: a suite for each cell, with a case for each step and for each test. */
-public final class JUnitReport implements Consumer<Event> {
+public final class JUnitReport implements ReportFile {
   private static final Pattern NOT_IN_XML =
       Pattern.compile("[^\\t\\n\\r\\x20-\\x{D7FF}\\x{E000}-\\x{FFFD}\\x{10000}-\\x{10FFFF}]");
 
@@ -43,17 +41,8 @@ public final class JUnitReport implements Consumer<Event> {
     this.folder = folder;
   }
 
-  /** Also at the start, so that a run that is killed leaves errors and not nothing. */
   @Override
-  public void accept(Event event) {
-    if (event instanceof Event.RunStarted started) {
-      write(started.run());
-    } else if (event instanceof Event.RunFinished finished) {
-      write(finished.run());
-    }
-  }
-
-  private void write(RunRecord run) {
+  public void write(RunRecord run) {
     Map<String, List<Case>> suites = new LinkedHashMap<>();
     run.cells().forEach(cell -> suites.put(cell.id(), cases(cell)));
     RunRecord.Cover cover = run.cover();

@@ -117,6 +117,11 @@ public record CellRecord(
     return status == Status.NOT_RUN || (status.isBad() && !excused());
   }
 
+  /** Whether it never got to a verdict on the user's code. */
+  public boolean isUndecided() {
+    return spoilsRun() && !status.isFailure();
+  }
+
   public List<StepRecord> stepsOrNone() {
     return steps == null ? List.of() : steps;
   }

@@ -1,11 +1,8 @@
 package dev.rdmatrix.results;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers where a matrix file's latest run is, since {@code --out} can put it anywhere. */
@@ -21,10 +18,11 @@ public final class LatestRun {
   private final Path pointer;
 
   public LatestRun(Path cache, Path matrixFile) {
-    pointer =
-        cache
-            .resolve("latest")
-            .resolve(UUID.nameUUIDFromBytes(matrixFile.toString().getBytes(UTF_8)) + ".json");
+    this(CacheFolder.LATEST.about(matrixFile, cache));
+  }
+
+  public LatestRun(Path pointer) {
+    this.pointer = pointer;
   }
 
   public void remember(String runId, RunFolder folder, Map<String, String> env) {

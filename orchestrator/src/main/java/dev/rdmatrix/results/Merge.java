@@ -228,7 +228,7 @@ public final class Merge {
         || records()
             .anyMatch(
                 run ->
-                    (run.cover() != null && run.cover().judged())
+                    (run.cover() != null && run.cover().whole())
                         || (run.shard() != null && run.shard().whole()));
   }
 

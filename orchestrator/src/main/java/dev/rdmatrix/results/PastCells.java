@@ -2,13 +2,12 @@ package dev.rdmatrix.results;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Lazy;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * How each cell of a matrix file went when it last ran on this machine. It only orders later runs.
@@ -24,16 +23,16 @@ public final class PastCells {
   private final Path file;
 
   public PastCells(Path cache, Path matrixFile) {
-    file = cache.resolve("past").resolve(DigestUtils.sha256Hex(matrixFile.toString()) + ".json");
+    file = CacheFolder.PAST.about(matrixFile, cache);
   }
 
   /**
    * By their ids: the cells that failed, for a quick answer; then the longest, for an early end.
    */
   public Comparator<String> urgentFirst() {
-    var cells = new Once<Boolean, Map<String, Past>>();
+    var cells = new Lazy<>(this::read);
     return Comparator.comparing(
-        id -> Objects.requireNonNullElse(cells.get(true, this::read).get(id), UNKNOWN),
+        id -> Objects.requireNonNullElse(cells.get().get(id), UNKNOWN),
         Comparator.comparing(Past::spoiled).thenComparing(Past::seconds).reversed());
   }
 

@@ -57,8 +57,13 @@ public record RunRecord(
 
   public record Planned(String id, Map<String, String> vars) {}
 
-  /** {@code judged} is whether a rule that is not met counts against the run. */
-  public record Cover(boolean judged, List<Coverage> rules) {
+  /**
+   * What the cells cover.
+   *
+   * @param whole whether they are the whole matrix or a whole set, so that a merge can judge
+   * @param judged whether a rule that is not met counts against the run
+   */
+  public record Cover(boolean whole, boolean judged, List<Coverage> rules) {
     boolean failsRun() {
       return judged && !rules.stream().allMatch(Coverage::met);
     }
@@ -138,13 +143,14 @@ public record RunRecord(
   /** {@code whole} is whether the run was of the whole matrix or of a whole set. */
   public RunRecord withCover(List<String> names, boolean whole) {
     // A cell that never got to its verdict might have been the one to cover a side.
-    boolean decided =
-        cells.stream().noneMatch(cell -> cell.spoilsRun() && !cell.status().isFailure());
+    boolean decided = cells.stream().noneMatch(CellRecord::isUndecided);
     Cover judged =
         names.isEmpty()
             ? null
             : new Cover(
-                whole && decided, names.stream().map(rule -> Coverage.of(rule, cells)).toList());
+                whole,
+                whole && decided,
+                names.stream().map(rule -> Coverage.of(rule, cells)).toList());
     return new RunRecord(
         version, run, name, matrix, complete, reason, source, env, forced, shard, judged, cells);
   }

@@ -7,6 +7,7 @@ import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Access;
 import dev.rdmatrix.source.Snapshot;
+import dev.rdmatrix.tasks.Gate;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,16 +24,27 @@ final class CellContainers {
   final class Started implements AutoCloseable {
     final Session.Lease lease;
     final int firstPort;
+    private final boolean hasWorkFolder;
 
-    private Started(Session.Lease lease, int firstPort) {
+    private Started(Session.Lease lease, int firstPort, boolean hasWorkFolder) {
+      this.hasWorkFolder = hasWorkFolder;
       this.lease = lease;
       this.firstPort = firstPort;
     }
 
-    /** The next cell need not wait for the engine to delete this one's files. */
+    /** The next cell waits for the removal only if it may want this one's volume. */
     @Override
     public void close() {
-      lease.closeThen(() -> ours.remove(firstPort));
+      if (hasWorkFolder) {
+        lease.close();
+        ours.remove(firstPort);
+      } else {
+        lease.closeLater(
+            removal -> {
+              gate.runBeside(removal);
+              ours.remove(firstPort);
+            });
+      }
     }
   }
 
@@ -41,8 +53,10 @@ final class CellContainers {
 
   private final Session session;
   private final Optional<String> network;
+  private final Gate gate;
 
-  CellContainers(Session session, Optional<String> network) {
+  CellContainers(Session session, Optional<String> network, Gate gate) {
+    this.gate = gate;
     this.session = session;
     this.network = network;
   }
@@ -66,7 +80,7 @@ final class CellContainers {
     return spec;
   }
 
-  Started start(ContainerSpec spec) {
+  Started start(ContainerSpec spec, boolean hasWorkFolder) {
     // An engine gives a name to one container at a time, whoever asks: that is our lock on a range.
     for (int port = FIRST_PORT; port + PORTS_EACH <= EPHEMERAL_PORTS; port += PORTS_EACH) {
       if (!ours.add(port)) {
@@ -82,7 +96,7 @@ final class CellContainers {
         }
       }
       if (lease.isPresent()) {
-        return new Started(lease.get().keepAlive(), port);
+        return new Started(lease.get().keepAlive(), port, hasWorkFolder);
       }
     }
     throw Problem.machinery("every range of test ports on this engine is taken")

@@ -11,6 +11,7 @@ import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.rdma.Access;
 import dev.rdmatrix.rdma.DeviceChoice;
 import dev.rdmatrix.rdma.Guest;
@@ -72,7 +73,7 @@ final class CellRun {
   CellRecord run(Future<CellImage> image) {
     var clock = new Stopwatch();
     record.started = clock.started();
-    record.host = shared.bench.engine().host();
+    record.host = shared.bench.facts().host();
     Outcome outcome;
     try {
       outcome = runIn(Threads.await(image));
@@ -142,7 +143,7 @@ final class CellRun {
 
   /** When any of this changes, what was built before may no longer be what a build would give. */
   private Map<String, String> basis(CellImage image, Access access) {
-    Engine.Facts engine = shared.bench.engine();
+    Engine.Facts engine = shared.bench.facts();
     return Map.of(
         "the engine",
         engine.address() + " " + engine.host(),
@@ -165,7 +166,8 @@ final class CellRun {
       Snapshot source,
       Optional<WorkFolder> kept) {
     Gate gate = shared.bench.gate();
-    CellContainers.Started started = gate.beside(() -> shared.containers.start(spec));
+    CellContainers.Started started =
+        gate.beside(() -> shared.containers.start(spec, kept.isPresent()));
     Container container = started.lease.container();
     try (started;
         Guest guest =
@@ -191,13 +193,7 @@ final class CellRun {
       device = access.facts(Optional.empty());
       shared.order.extras().witness().device(access, stage.guest());
       Outcome outcome = steps.run();
-      kept.ifPresent(
-          folder ->
-              folder.keepIfSound(
-                  record.steps,
-                  name ->
-                      plan.steps().stream()
-                          .anyMatch(step -> step.name().equals(name) && stage.interrupt(step))));
+      kept.ifPresent(folder -> keep(folder, stage));
       if (record.steps.stream().anyMatch(step -> RdmaMode.VM.word().equals(step.rdma()))) {
         guest.readyNow().ifPresent(ready -> record.rdma = ready.record(access.record().reason()));
         device = access.facts(guest.readyNow());
@@ -205,6 +201,19 @@ final class CellRun {
         record.rdma = new Access.None("no step that asks for a device ran", "", false).record();
       }
       return outcome;
+    }
+  }
+
+  /** A folder that cannot be kept starts afresh next time, and changes no verdict. */
+  private void keep(WorkFolder folder, Stage stage) {
+    try {
+      folder.keepIfSound(
+          record.steps,
+          name ->
+              plan.steps().stream()
+                  .anyMatch(step -> step.name().equals(name) && stage.interrupt(step)));
+    } catch (Problem problem) {
+      shared.events.warn(new Warning(String.valueOf(problem.getMessage()), problem.hint()));
     }
   }
 

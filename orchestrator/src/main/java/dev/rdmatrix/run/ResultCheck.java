@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.rdmatrix.config.KnownFailure;
 import dev.rdmatrix.config.ResultRules;
-import dev.rdmatrix.config.Template;
 import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Lines;
@@ -48,13 +47,13 @@ final class ResultCheck {
     summary = new ConfigureSummary(rules.pattern());
   }
 
+  /** Each path must give a file, or a suite that never started would go unnoticed. */
+  void miss(String path) {
+    parsed.flaws.add("it wrote no file that matches " + path);
+  }
+
   /** Takes the files by what messages call them. */
   void read(Map<String, Path> files) {
-    if (files.isEmpty()) {
-      parsed.flaws.add(
-          "it wrote no file that matches "
-              + rules.paths().stream().map(Template::text).collect(joining(" or ")));
-    }
     // Of a server and a client, it is enough that one prints results.
     boolean sides = rules.paths().isEmpty() && files.size() > 1;
     files.forEach(

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -27,9 +28,17 @@ record ResultFiles(Container container, List<String> patterns) {
     stage("before");
   }
 
-  /** The copies below {@code folder}, by their paths in the source. */
-  Map<String, Path> fetchWritten(Path folder, Secrets secrets) {
-    stage("after");
+  /**
+   * What a step wrote.
+   *
+   * @param files the copies, by their paths in the source
+   * @param unmatched the patterns that match none of them
+   */
+  record Written(Map<String, Path> files, List<String> unmatched) {}
+
+  /** Copies them below {@code folder}. */
+  Written fetchWritten(Path folder, Secrets secrets) {
+    Map<String, String> said = stage("after").fields();
     Map<String, Path> files = new TreeMap<>();
     container
         .copyOut(
@@ -38,7 +47,12 @@ record ResultFiles(Container container, List<String> patterns) {
                 Unpacker.unpack(
                     tar, folder, LIMIT, (content, file) -> write(content, file, secrets)))
         .forEach(file -> files.put(folder.relativize(file).toString(), file));
-    return files;
+    return new Written(
+        files,
+        IntStream.range(0, patterns.size())
+            .filter(index -> said.containsKey("missing" + index))
+            .mapToObj(patterns::get)
+            .toList());
   }
 
   private static boolean write(InputStream content, Path file, Secrets secrets) throws IOException {
@@ -54,7 +68,7 @@ record ResultFiles(Container container, List<String> patterns) {
     return true;
   }
 
-  private void stage(String moment) {
+  private Captured stage(String moment) {
     List<String> command =
         Stream.concat(Layout.script("stage-results.sh", moment, STAGE).stream(), patterns.stream())
             .toList();
@@ -62,5 +76,6 @@ record ResultFiles(Container container, List<String> patterns) {
     if (!said.finished()) {
       throw Problem.machinery("cannot collect the results: " + said.complaint());
     }
+    return said;
   }
 }

@@ -66,7 +66,7 @@ public final class Run {
       boolean failFast,
       int repeat,
       Function<Cell, String> rerun,
-      Optional<Visit> visit,
+      Optional<ShellVisit> visit,
       Witness witness,
       Function<Evidence, Optional<Path>> keeper) {}
 
@@ -105,11 +105,7 @@ public final class Run {
                       .orElse(order.redaction().text(String.valueOf(Outcome.of(e).reason())))));
       throw e;
     }
-    RunRecord finished =
-        update(
-            run ->
-                run.withCover(order.file().features().cover(), order.whole())
-                    .ended(scheduler.stoppedBy().orElse(null)));
+    RunRecord finished = update(run -> run.ended(scheduler.stoppedBy().orElse(null)));
     events.emit(new Event.RunFinished(finished));
     return finished;
   }
@@ -120,11 +116,14 @@ public final class Run {
   }
 
   private void runCells(Workbench bench, Sources sources) {
-    sources.takeAll(order.plans()).ifPresent(only -> update(run -> run.with(only)));
+    scheduler
+        .unlessStopped(() -> sources.takeAll(order.plans()))
+        .flatMap(only -> only)
+        .ifPresent(only -> update(run -> run.with(only)));
     int cellsAtOnce = bench.cellsAtOnce(order.plans(), order.devices().allowGuest());
     ImageStore images = bench.images(cellsAtOnce, order.folder().imageLogs());
     var cores =
-        new Cores(bench.engine().cpus(), () -> Math.min(cellsAtOnce, scheduler.unfinished()));
+        new Cores(bench.facts().cpus(), () -> Math.min(cellsAtOnce, scheduler.unfinished()));
     try (Guests guests = bench.guests(images);
         var compilerCaches =
             new CompilerCaches(
@@ -138,7 +137,7 @@ public final class Run {
           new CellRun.Shared(
               bench,
               sources,
-              new CellContainers(bench.session(), bench.network()),
+              new CellContainers(bench.session(), bench.network(), bench.gate()),
               new DeviceChoice(order.devices(), new HostDevices(bench.session()), events::warn),
               guests,
               compilerCaches,
@@ -215,7 +214,7 @@ public final class Run {
   }
 
   private synchronized RunRecord update(UnaryOperator<RunRecord> change) {
-    record = change.apply(record);
+    record = change.apply(record).withCover(order.file().features().cover(), order.whole());
     try {
       StoredJson.write(order.folder().results(), record);
     } catch (Problem problem) {

@@ -14,10 +14,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,15 @@ public final class Scheduler {
   private int running;
   private @Nullable String stoppedBy;
   private @Nullable RuntimeException crash;
+
+  /** For what comes before {@link #run}, which interrupts the work if a stop has left it behind. */
+  synchronized <T> Optional<T> unlessStopped(Supplier<T> work) {
+    Future<T> task = start(work::get);
+    while (stoppedBy == null && !task.isDone()) {
+      awaitChange(0);
+    }
+    return stoppedBy == null ? Optional.of(Threads.await(task)) : Optional.empty();
+  }
 
   /** Returns when every cell's work has ended, or, after {@link #stop}, that of those begun. */
   public void run(List<CellPlan> plans, int cellsAtOnce, Images store, Work work) {
@@ -71,18 +82,28 @@ public final class Scheduler {
       if (next.isPresent() && delay == 0) {
         begin(next.get(), work);
       } else {
-        try {
-          wait(delay);
-        } catch (InterruptedException e) {
-          throw new Cancelled();
-        }
+        awaitChange(delay);
       }
     }
   }
 
+  /** 0 sets no limit. The caller checks its condition in a loop. */
+  @SuppressWarnings("WaitNotInLoop")
+  private synchronized void awaitChange(long millis) {
+    try {
+      wait(millis);
+    } catch (InterruptedException e) {
+      throw new Cancelled();
+    }
+  }
+
   private Future<CellImage> prepare(ImageRequest request, Images store) {
+    return start(() -> store.prepare(request, () -> change(() -> slow.add(request))));
+  }
+
+  private <T> Future<T> start(Callable<T> work) {
     var task =
-        new FutureTask<>(() -> store.prepare(request, () -> change(() -> slow.add(request)))) {
+        new FutureTask<>(work) {
           @Override
           protected void done() {
             change(() -> {});
@@ -138,7 +159,7 @@ public final class Scheduler {
     notifyAll();
   }
 
-  /** Starts no more cells, and interrupts the running ones. */
+  /** Starts no more cells, and has {@link #run} interrupt the running ones. */
   public synchronized void stop(String reason) {
     if (stoppedBy == null) {
       stoppedBy = reason;

@@ -130,12 +130,10 @@ final class StepRun {
       throw problem;
     }
     if (results.isPresent()) {
-      read(
-          results.get(),
-          files
-              .map(written -> written.fetchWritten(site.file(".results"), site.secrets()))
-              .orElseGet(scripts::logs),
-          debug);
+      Optional<ResultFiles.Written> written =
+          files.map(wanted -> wanted.fetchWritten(site.file(".results"), site.secrets()));
+      written.ifPresent(found -> found.unmatched().forEach(results.get()::miss));
+      read(results.get(), written.map(ResultFiles.Written::files).orElseGet(scripts::logs), debug);
       outcome = results.get().judge(outcome, scripts.exitedNormally());
     }
     return takeHandedOn(scripts.handedOn(), printed.judge(outcome));

@@ -61,10 +61,10 @@ final class StepSequence {
   Outcome run() {
     List<StepRecord> deciding = new ArrayList<>();
     for (Step step : plan.steps()) {
-      Optional<Visit> visit = shared.order().extras().visit();
+      Optional<ShellVisit> visit = shared.order().extras().visit();
       boolean replaced =
           record.steps.size() == plan.steps().size() - 1
-              && visit.filter(Visit::replacesLastStep).isPresent();
+              && visit.filter(ShellVisit::replacesLastStep).isPresent();
       StepRecord done =
           shared
               .cores()
@@ -88,10 +88,12 @@ final class StepSequence {
         deciding.add(done);
       }
     }
-    return Outcome.worstOf(deciding);
+    Outcome outcome = Outcome.worstOf(deciding);
+    // But it can be flaky.
+    return outcome.status() == Status.PASSED ? Outcome.worstOf(record.steps) : outcome;
   }
 
-  private StepRecord visitInPlaceOf(Step step, Visit visit) {
+  private StepRecord visitInPlaceOf(Step step, ShellVisit visit) {
     if (firstBad().isPresent()) {
       return StepRecord.unstarted(
           step.name(), Outcome.of(Status.SKIPPED, "an earlier step did not pass"));
@@ -109,7 +111,7 @@ final class StepSequence {
   }
 
   /** Whatever becomes of the shell, the step's failure stands. */
-  private void visitAfter(Step step, Visit visit) {
+  private void visitAfter(Step step, ShellVisit visit) {
     try {
       enter(step, visit);
     } catch (Problem problem) {
@@ -119,7 +121,7 @@ final class StepSequence {
     }
   }
 
-  private void enter(Step step, Visit visit) {
+  private void enter(Step step, ShellVisit visit) {
     visit.enter(
         plan.cell(),
         stage,
@@ -179,7 +181,7 @@ final class StepSequence {
     }
     Gate gate = shared.bench().gate();
     if (step.exclusive()) {
-      seen.put(Variables.JOBS, Integer.toString(shared.bench().engine().cpus()));
+      seen.put(Variables.JOBS, Integer.toString(shared.bench().facts().cpus()));
     }
     Supplier<StepRecord> work = () -> run.run(seen, Boolean.TRUE.equals(record.debug));
     Supplier<StepRecord> gated = () -> step.exclusive() ? gate.alone(work) : gate.beside(work);

@@ -14,11 +14,12 @@ import dev.rdmatrix.image.Sharing;
 import dev.rdmatrix.problem.NearName;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.Guests;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.LastUse;
 import dev.rdmatrix.source.Proxies;
 import dev.rdmatrix.tasks.Gate;
-import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Lazy;
 import dev.rdmatrix.tasks.Threads;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,15 +48,7 @@ public final class Workbench implements AutoCloseable {
         Sharing.Settings sharing,
         Map<String, String> environment,
         Path cache) {
-      this(
-          jobs,
-          network,
-          pull,
-          noCache,
-          sharing,
-          environment,
-          cache,
-          cache.resolve(ImageStore.FACTS_FOLDER));
+      this(jobs, network, pull, noCache, sharing, environment, cache, CacheFolder.FACTS.in(cache));
     }
 
     /** Keeps what is found out about images apart from what other runs trust. */
@@ -71,14 +64,15 @@ public final class Workbench implements AutoCloseable {
   private final Session session;
   private final FeatureProbes probes;
   private final Gate gate = new Gate();
-  private final Once<Boolean, Engine.Facts> facts = new Once<>();
-  private final Once<Boolean, Optional<String>> network = new Once<>();
+  private final Lazy<Engine.Facts> facts;
+  private final Lazy<Optional<String>> network = new Lazy<>(this::chooseNetwork);
 
   /** Takes the engine over, and closes it in the end. */
   public Workbench(Engine engine, String id, Options options, Events events) {
     this.options = options;
     this.events = events;
     this.engine = engine;
+    facts = new Lazy<>(engine::facts);
 
     session = new Session(engine, id, events::warn);
     probes = new FeatureProbes(session, options.facts(), events);
@@ -88,7 +82,7 @@ public final class Workbench implements AutoCloseable {
    * Starts on the questions that every run has. Whoever needs an answer gets it, or its failure.
    */
   public Workbench askingAhead() {
-    var unused = Threads.detached("engine facts", () -> List.of(engine(), network()));
+    var unused = Threads.detached("engine facts", () -> List.of(facts(), network()));
     return this;
   }
 
@@ -101,8 +95,8 @@ public final class Workbench implements AutoCloseable {
     return gate;
   }
 
-  public Engine.Facts engine() {
-    return facts.get(true, engine::facts);
+  public Engine.Facts facts() {
+    return facts.get();
   }
 
   public ImageStore images(int buildsAtOnce, Path logs) {
@@ -149,28 +143,28 @@ public final class Workbench implements AutoCloseable {
   }
 
   public Guests guests(ImageStore images) {
-    return new Guests(session, images::guest, engine().memory());
+    return new Guests(session, images::guest, facts().memory());
   }
 
   /** The network of builds and cells; empty for the engine's default. */
   public Optional<String> network() {
-    return network.get(
-        true,
-        () -> {
-          List<String> networks = engine.networks();
-          if (options.network().isEmpty()) {
-            return networks.contains("bridge") || networks.contains("podman")
-                ? Optional.empty()
-                : Optional.of("host");
-          }
-          String named = options.network().get();
-          if (!networks.contains(named)
-              && !named.matches("host|none|default|container:.+|slirp4netns.*|pasta.*")) {
-            throw Problem.usage("the engine has no network named \"" + named + "\"")
-                .withHint(NearName.hint(named, networks, "it has"));
-          }
-          return options.network();
-        });
+    return network.get();
+  }
+
+  private Optional<String> chooseNetwork() {
+    List<String> networks = engine.networks();
+    if (options.network().isEmpty()) {
+      return networks.contains("bridge") || networks.contains("podman")
+          ? Optional.empty()
+          : Optional.of("host");
+    }
+    String named = options.network().get();
+    if (!networks.contains(named)
+        && !named.matches("host|none|default|container:.+|slirp4netns.*|pasta.*")) {
+      throw Problem.usage("the engine has no network named \"" + named + "\"")
+          .withHint(NearName.hint(named, networks, "it has"));
+    }
+    return options.network();
   }
 
   /** By default each cell has two cores, on a machine with four or more, and room in memory. */
@@ -183,8 +177,8 @@ public final class Workbench implements AutoCloseable {
                         + (withGuests && plan.needsDevice() ? plan.file().vm().memory() : 0))
             .max()
             .orElse(MEMORY_PER_CELL);
-    int cores = engine().cpus();
-    int fitting = (int) Math.min(Math.min(cores, Math.max(2, cores / 2)), engine().memory() / each);
+    int cores = facts().cpus();
+    int fitting = (int) Math.min(Math.min(cores, Math.max(2, cores / 2)), facts().memory() / each);
     return Math.max(1, Math.min(options.jobs().orElse(fitting), plans.size()));
   }
 

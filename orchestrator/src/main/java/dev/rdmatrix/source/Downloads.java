@@ -2,6 +2,7 @@ package dev.rdmatrix.source;
 
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.tasks.Threads;
 import java.io.IOException;
@@ -22,8 +23,6 @@ import java.util.concurrent.Future;
 
 /** Downloaded files, kept under their sha256 or, where none was given, under that of their URL. */
 public final class Downloads {
-  /** In the cache folder. */
-  public static final String FOLDER = "downloads";
 
   private static final int SILENCE_MILLIS = 60_000;
   private static final int MOST_REDIRECTS = 10;
@@ -43,7 +42,7 @@ public final class Downloads {
   private final Events events;
 
   public Downloads(Path cache, Proxies proxies, Events events) {
-    this.folder = cache.resolve(FOLDER);
+    this.folder = CacheFolder.DOWNLOADS.in(cache);
     this.proxies = proxies;
     this.events = events;
   }

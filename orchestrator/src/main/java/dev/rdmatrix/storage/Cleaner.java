@@ -3,17 +3,17 @@ package dev.rdmatrix.storage;
 import static java.util.Objects.requireNonNull;
 
 import dev.rdmatrix.caches.Volumes;
-import dev.rdmatrix.caches.WorkFolders;
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.image.ImageStore;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.FileHold;
 import dev.rdmatrix.results.LastUse;
+import dev.rdmatrix.results.LatestRun;
 import dev.rdmatrix.results.LiveRuns;
 import dev.rdmatrix.results.RunFolder;
-import dev.rdmatrix.source.Downloads;
-import dev.rdmatrix.tasks.Once;
+import dev.rdmatrix.tasks.Lazy;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -43,13 +42,6 @@ public record Cleaner(
     Instant unusedSince,
     boolean dryRun,
     Consumer<Warning> warnings) {
-  /** In the cache folder: the logs of {@code rdmatrix build}. */
-  public static final String BUILD_LOGS = "logs";
-
-  /** In the cache folder: the class archives of bin/rdmatrix. */
-  private static final String CLASSES = "classes";
-
-  private static final String BY_SUM = "[0-9a-f]{64}(\\.json|\\.lock)?";
 
   /** What there was of one kind, and what has gone or, in a dry run, would. */
   public record Tally(Kind kind, List<Item> found, List<Item> removed) {}
@@ -60,7 +52,7 @@ public record Cleaner(
     try {
       Optional<OnEngine> onEngine =
           engine.map(reached -> new OnEngine(reached, new LastUse(cache)));
-      var volumes = new Once<Boolean, Map<Volumes.Kind, List<Item>>>();
+      var volumes = new Lazy<>(() -> onEngine.orElseThrow().volumes());
       List<Tally> tallies = new ArrayList<>();
       for (Kind kind : EnumSet.copyOf(shown)) {
         List<Item> found =
@@ -69,7 +61,7 @@ public record Cleaner(
               case COMPILER_CACHES, WORK_FOLDERS ->
                   requireNonNull(
                       volumes
-                          .get(true, onEngine.orElseThrow()::volumes)
+                          .get()
                           .get(
                               kind == Kind.WORK_FOLDERS ? Volumes.Kind.WORK : Volumes.Kind.CCACHE));
               case IMAGES -> onEngine.orElseThrow().images();
@@ -81,7 +73,7 @@ public record Cleaner(
                                   folder.resolve(RunFolder.HOME).resolve("runs"),
                                   RunFolder::isOutput))
                       .orElse(List.of());
-              case DOWNLOADS -> inCache(Downloads.FOLDER, "(url-)?[0-9a-f]{64}|\\.[0-9a-f-]{36}");
+              case DOWNLOADS -> inCache(CacheFolder.DOWNLOADS);
             };
         boolean live =
             kind != Kind.CONTAINERS
@@ -120,21 +112,23 @@ public record Cleaner(
   private void removeNotesOn(Kind kind, Optional<Engine> engine) {
     if (kind == Kind.IMAGES) {
       engine.orElseThrow().removeUnnamedImages(ImageStore.STAGE_LABEL);
-      remove(inCache(ImageStore.FACTS_FOLDER, BY_SUM));
-      remove(
-          inCache(
-              BUILD_LOGS,
-              "([a-z-]+-[0-9a-f]{6,12}|doctor-guest)\\.log|shell-\\d{8}-\\d{6}-[0-9a-f]{6}"));
+      remove(inCache(CacheFolder.FACTS));
+      remove(inCache(CacheFolder.LOGS));
     } else if (kind == Kind.WORK_FOLDERS) {
-      remove(inCache(WorkFolders.FOLDER, BY_SUM));
+      remove(inCache(CacheFolder.WORK));
     } else if (kind == Kind.COMPILER_CACHES) {
-      remove(inCache(CLASSES, "\\d+-[a-z]+\\.\\d+\\.jsa.*"));
+      remove(inCache(CacheFolder.CLASSES));
+      remove(inCache(CacheFolder.PAST));
+    } else if (kind == Kind.RUNS) {
+      remove(
+          files(
+              CacheFolder.LATEST.in(cache),
+              file -> CacheFolder.LATEST.holds(file) && new LatestRun(file).find().isEmpty()));
     }
   }
 
-  /** By our names, since the cache folder may be one that the user keeps other things in. */
-  private List<Item> inCache(String folder, String names) {
-    return files(cache.resolve(folder), file -> String.valueOf(file.getFileName()).matches(names));
+  private List<Item> inCache(CacheFolder folder) {
+    return files(folder.in(cache), folder::holds);
   }
 
   private static List<Item> files(Path folder, Predicate<Path> ours) {

@@ -87,6 +87,16 @@ class ReportCommandTest {
   }
 
   @Test
+  void coverIsJudgedOnceALaterRunHasMendedTheErrorOfAWholeOne() throws IOException {
+    Path whole = run("s", "2=passed", "3=error");
+    StoredJson.write(
+        whole.resolve("results.json"),
+        StoredRun.open(whole).record().withCover(List.of("flush"), true));
+    assertThat(report(whole)).isEqualTo(3);
+    assertThat(report(whole, run("s", "3=passed"))).as(commands.said()).isEqualTo(1);
+  }
+
+  @Test
   void aCellThatNoRunHasIsNotRun() throws IOException {
     Path first = run("a", "1=passed");
     Path second = run("a", "2=passed");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rdmatrix.results.StoredRun;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -84,7 +85,13 @@ class ReproduceCommandTest {
     assertThat(commands.run("report", RUN, "--out", folder.resolve("out"))).isEqualTo(1);
     assertThat(StoredRun.open(folder.resolve("out")).record().cells())
         .isEqualTo(StoredRun.open(RUN).record().cells());
+    var json = new ObjectMapper();
+    assertThat(json.readTree(folder.resolve("out/results.json").toFile()).get("cells"))
+        .as("every key that was stored")
+        .isEqualTo(json.readTree(RUN.resolve("results.json").toFile()).get("cells"));
     assertThat(commands.run("reproduce", RUN, "OS=fedora")).isEqualTo(2);
+    assertThat(commands.run("list", "-f", RUN.resolveSibling("matrix.json"))).isZero();
+    assertThat(commands.said()).contains("debian-12", "debian-13").doesNotContain("warning");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,13 @@ class BundleIT extends ProjectTest {
 
   private static String source(int sum, int devices) {
     return "#define SUM " + sum + "\n#define DEVICES " + devices + "\n" + TEST;
+  }
+
+  @Test
+  void aBundleOfTheFirstFormatBringsItsFailureBack() {
+    Path stored = Project.REPOSITORY.resolve("orchestrator/src/test/resources/stored/v1/run");
+    assertThat(project.reproduce(stored.toString(), "OS_VER=12").exits(1).stdout())
+        .contains("The failure came back: the same step, \"unit\", and the same tests: sum.");
   }
 
   @Test

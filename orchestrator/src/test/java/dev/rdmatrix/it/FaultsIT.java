@@ -29,6 +29,28 @@ class FaultsIT extends ProjectTest {
   }
 
   @Test
+  void ctrlCEndsTheDownloadOfASource() throws IOException {
+    try (ServerSocket silent = listener()) {
+      project.matrix(
+          "'cells': 'OS=debian', 'steps': {'run': 'true'}, 'source': 'http://127.0.0.1:%d/source.tar'"
+              .formatted(silent.getLocalPort()));
+      Ran ran = project.startRun().awaitMessage("source.tar").signal("INT").finish().exits(130);
+      assertThat(ran.results().path("reason").asText()).isEqualTo("a signal");
+      assertThat(ran.cells("/status")).containsExactly("not_run");
+      assertThat(ran.file("junit.xml")).contains("<error");
+    }
+  }
+
+  @Test
+  void aCacheFolderThatFailsDuringARunChangesNoVerdict() {
+    project.environment.put("RDMATRIX_CACHE_DIR", scratch.resolve("cache").toString());
+    project.write("../cache/past", "a file where a folder should be").steps("{'run': 'exit 4'}");
+    Ran ran = project.run().exits(1);
+    assertThat(ran.stderr()).contains("the verdict stands");
+    assertThat(ran.file("junit.xml")).contains("exit code 4");
+  }
+
+  @Test
   void aFullDiskUnderTheRunsFolderIsAnErrorAndFinishedCellsKeepTheirResults() {
     project.matrix(
         "'matrix': {'OS': 'debian', 'OS_VER': 12, 'N': [1, 2, 3]}, 'steps': {'run': 'test $N != 2 || head -c 4M /dev/zero'}");

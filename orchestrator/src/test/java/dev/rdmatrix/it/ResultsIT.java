@@ -70,6 +70,31 @@ class ResultsIT extends ProjectTest {
   }
 
   @Test
+  void aKnownFailureDoesNotExcuseASuiteThatNeverStarted() {
+    project
+        .write(
+            "suite",
+            "echo '<testsuite><testcase name=\"odp\"><failure/></testcase></testsuite>' >$1; exit 1")
+        .steps(
+            """
+        {'name': 't', 'run': ['sh suite a.xml', 'sh suite b.xml'], 'results': {'format': 'junit', 'path': ['a.xml', 'b.xml']},
+         'known_failures': {'test': 'odp', 'reason': 'no paging'}},
+        {'name': 'u', 'when': 'always', 'run': 'sh suite c.xml || true', 'results': {'format': 'junit', 'path': ['c.xml', 'd.xml']},
+         'known_failures': {'test': 'odp', 'reason': 'no paging'}}
+        """);
+    assertThat(project.run().exits(1).steps("/reason"))
+        .containsExactly(
+            "exit code 1", "its results are not whole: it wrote no file that matches d.xml");
+  }
+
+  @Test
+  void aFlakyTidyingStepMakesItsCellFlaky() {
+    project.steps(
+        "{'run': 'true'}, {'when': 'always', 'retries': 1, 'run': ['echo >>tries', 'test $(wc -l <tries) = 2']}");
+    assertThat(project.run().exits(0).cells("/status")).containsExactly("flaky");
+  }
+
+  @Test
   void aPassAfterAFailureIsFlakyAndEveryAttemptIsKept() {
     project.matrix(
         """

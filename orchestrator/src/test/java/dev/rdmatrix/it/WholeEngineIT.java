@@ -126,6 +126,19 @@ class WholeEngineIT extends ProjectTest {
           .containsExactly(lookalike);
       assertThat(users.isRunning()).isTrue();
       assertThat(project.folder.resolve(".rdmatrix/runs").toFile().list()).containsExactly("mine");
+
+      String ours = docker.inspectImageCmd(inUse).exec().getId();
+      String derived = docker.commitCmd(users.getContainerId()).withRepository("users/own").exec();
+      users.stop();
+      project.rdmatrix("clean").exits(0);
+      assertThat(TestEngine.imageNames("users/")).containsExactly("users/own:latest");
+      try (var own = new GenericContainer<>("users/own:latest").withNetworkMode("none")) {
+        own.start();
+        project.rdmatrix("clean").exits(0);
+        assertThat(own.isRunning()).isTrue();
+      }
+      TestEngine.tag(ours, inUse);
+      docker.removeImageCmd(derived).exec();
     } finally {
       docker.removeVolumeCmd(lookalike).exec();
       for (String name : kept) {

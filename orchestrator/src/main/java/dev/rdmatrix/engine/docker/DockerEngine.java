@@ -280,7 +280,6 @@ public final class DockerEngine implements Engine {
                     found.getId(),
                     found.getState(),
                     Instant.ofEpochSecond(found.getCreated()),
-                    found.getImageId(),
                     found.getLabels()))
         .toList();
   }

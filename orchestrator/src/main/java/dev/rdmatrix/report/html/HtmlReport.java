@@ -7,9 +7,9 @@ import static dev.rdmatrix.report.html.Html.toFile;
 
 import dev.rdmatrix.report.Cause;
 import dev.rdmatrix.report.Comparison;
+import dev.rdmatrix.report.ReportFile;
 import dev.rdmatrix.report.RunFiles;
 import dev.rdmatrix.results.CellRecord;
-import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.RunRecord;
 import dev.rdmatrix.results.StoredJson;
@@ -18,10 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Writes report.html: one file that needs no network, and that can load nothing from one. */
-public final class HtmlReport implements Consumer<Event> {
+public final class HtmlReport implements ReportFile {
   private record Section(String id, String title, Html content) {}
 
   private final RunFolder folder;
@@ -34,16 +33,7 @@ public final class HtmlReport implements Consumer<Event> {
     files = new RunFiles(folder);
   }
 
-  /** Also at the start, so that a run that is killed leaves a report that says so. */
   @Override
-  public void accept(Event event) {
-    if (event instanceof Event.RunStarted started) {
-      write(started.run());
-    } else if (event instanceof Event.RunFinished finished) {
-      write(finished.run());
-    }
-  }
-
   public void write(RunRecord run) {
     var style = new Asset("report.css");
     var script = new Asset("report.js");

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * A shell, or one command, in a cell: as a step's user, in its folder, with its variables and
  * device.
  */
-public final class Visit {
+public final class ShellVisit {
   private static final Duration FOREVER = Duration.ofDays(365);
 
   private final boolean replacesLastStep;
@@ -32,7 +32,7 @@ public final class Visit {
   /**
    * Unless it replaces the last step, it follows the first that fails. No command means a shell.
    */
-  public Visit(boolean replacesLastStep, List<String> command, Console console) {
+  public ShellVisit(boolean replacesLastStep, List<String> command, Console console) {
     this.replacesLastStep = replacesLastStep;
     this.command = command.isEmpty() ? List.of("bash") : command;
     this.console = console;

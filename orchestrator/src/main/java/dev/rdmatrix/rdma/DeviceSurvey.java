@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the kernel of the engine's host says of its RDMA devices: the output of survey.sh. */
-public final class Survey {
+public final class DeviceSurvey {
   /** The folder of all verbs nodes. */
   static final String NODES = "/dev/infiniband";
 
@@ -44,17 +44,17 @@ public final class Survey {
 
   private final SortedMap<String, String> values;
 
-  Survey(Map<String, String> values) {
+  DeviceSurvey(Map<String, String> values) {
     this.values = new TreeMap<>(values);
   }
 
-  static Survey take(Container container) {
+  static DeviceSurvey take(Container container) {
     Captured said = Captured.run(container, Layout.chore(Layout.script("survey.sh"), Layout.USER));
     if (!said.finished()) {
       throw Problem.machinery("cannot look for RDMA devices: " + said.complaint())
           .withHint("--rdma none runs without looking");
     }
-    return new Survey(said.fields());
+    return new DeviceSurvey(said.fields());
   }
 
   public List<String> devices() {

@@ -6,14 +6,14 @@ import dev.rdmatrix.engine.Captured;
 import org.junit.jupiter.api.Test;
 
 /** Adapters that the tests have none of, from the layout of their sysfs. */
-class SurveyTest {
-  private static Survey survey(String lines) {
-    return new Survey(new Captured(lines, "").fields());
+class DeviceSurveyTest {
+  private static DeviceSurvey survey(String lines) {
+    return new DeviceSurvey(new Captured(lines, "").fields());
   }
 
   @Test
   void roceTakesTheV2Ipv4EntryOfASparseTable() {
-    Survey survey =
+    DeviceSurvey survey =
         survey(
             """
             infiniband/mlx5_0/ports/1/state=4: ACTIVE
@@ -32,7 +32,7 @@ class SurveyTest {
 
   @Test
   void infinibandTakesTheAddressOfThatPortsInterfaceIfItHasOne() {
-    Survey survey =
+    DeviceSurvey survey =
         survey(
             """
             infiniband/mlx4_0/ports/1/state=1: DOWN
@@ -43,7 +43,9 @@ class SurveyTest {
             infiniband/mlx4_0/device/net/ib1/dev_port=1
             address/ib1=192.0.2.7
             """);
-    assertThat(survey.ports("mlx4_0")).extracting(Survey.Port::active).containsExactly(false, true);
+    assertThat(survey.ports("mlx4_0"))
+        .extracting(DeviceSurvey.Port::active)
+        .containsExactly(false, true);
     assertThat(survey.ports("mlx4_0"))
         .extracting(port -> port.endpoint().orElseThrow().address())
         .containsExactly("", "192.0.2.7");
@@ -51,7 +53,7 @@ class SurveyTest {
 
   @Test
   void nodesKeepTheirNumbers() {
-    Survey survey =
+    DeviceSurvey survey =
         survey(
             """
             infiniband/mlx5_1/node_type=1: CA

@@ -1,0 +1,38 @@
+package dev.rdmatrix.cli;
+
+import dev.rdmatrix.problem.Problem;
+import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.Event;
+import dev.rdmatrix.results.LatestRun;
+import dev.rdmatrix.results.PastCells;
+import dev.rdmatrix.results.RunFolder;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Keeps what later runs want of this one: its place for --failed, and its cells' times. */
+record RunMemory(
+    LatestRun latest,
+    PastCells past,
+    RunFolder folder,
+    Map<String, String> env,
+    Consumer<Warning> warnings)
+    implements Consumer<Event> {
+  @Override
+  public void accept(Event event) {
+    // No sooner: a run that never started must not make --failed forget the one before.
+    if (event instanceof Event.RunStarted started) {
+      latest.remember(started.run().run(), folder, env);
+    } else if (event instanceof Event.RunFinished finished) {
+      try {
+        // Again, since the tasks of a job array have put their own there.
+        latest.remember(finished.run().run(), folder, env);
+        past.remember(finished.run());
+      } catch (Problem problem) {
+        warnings.accept(
+            new Warning(
+                String.valueOf(problem.getMessage()),
+                "the verdict stands, but --failed may go by another run"));
+      }
+    }
+  }
+}
