@@ -15,7 +15,9 @@ record Shorthand(String osVersion, String rdmaCore) {
     Matcher parts = SYNTAX.matcher(osVersion);
     return parts.matches()
         ? Optional.of(
-            new Shorthand(parts.group(1), Variables.tidy(Variables.RDMA_CORE_VER, parts.group(2))))
+            new Shorthand(
+                Variables.tidy(Variables.OS_VER, parts.group(1)),
+                Variables.tidy(Variables.RDMA_CORE_VER, parts.group(2))))
         : Optional.empty();
   }
 

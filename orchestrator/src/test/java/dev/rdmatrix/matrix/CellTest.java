@@ -85,6 +85,7 @@ class CellTest {
   @Test
   void theShorthandIsThreeVariables() {
     assertThat(cell("OS=ubuntu OS_VER=latest-with-rdma-core-45"))
+        .isEqualTo(cell("OS=ubuntu OS_VER='Latest -with-rdma-core- v45'"))
         .isEqualTo(cell("OS=ubuntu OS_VER=latest BUILD_RDMA_CORE=1 RDMA_CORE_VER=45.0"));
     var own =
         new CellRules(Map.of(), CellRules.Base.OWN_DOCKERFILE)
