@@ -69,6 +69,15 @@ require_test_tools() {
   require docker=docker-cli
 }
 
+# The tests talk to the private engine alone, and the cache folder that they clean is not yours.
+use_test_engine() {
+  export RDMATRIX_CACHE_DIR=${RDMATRIX_ENGINE_DIR:-/var/lib/rdmatrix-engine}/cache
+  use_private_engine
+  export RDMATRIX_TEST_ENGINE=$DOCKER_HOST
+  # Under GitHub Actions, the runs that tests make would annotate the job.
+  unset GITHUB_ACTIONS
+}
+
 # Points DOCKER_HOST at the private engine, and stops it on exit unless it was running before.
 use_private_engine() {
   local engine settings
