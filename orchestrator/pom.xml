@@ -201,13 +201,14 @@
           <excludedGroups>${it.excludedGroups}</excludedGroups>
           <failIfNoTests>true</failIfNoTests>
           <properties>
-            <!-- These tests mostly wait. One that looks at the whole engine is marked @Isolated. -->
+            <!-- These tests mostly wait. One that looks at the whole engine is marked @Isolated, and the longest @Order(1). -->
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.classes.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 3
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
             </configurationParameters>
           </properties>
           <environmentVariables>

@@ -154,7 +154,7 @@ class AddressesIT extends ProjectTest {
     String login = "127.0.0.1:" + listeners.ssh(project, "unix://" + scratch + "/dead.sock");
     Path socket = Files.move(listeners.unix(0), scratch.resolve("it's here"));
     project.environment.put("DOCKER_HOST", "ssh://" + login + socket);
-    assertThat(project.rdmatrix("clean", "--containers").exits(0).stdout()).contains("Removed");
+    assertThat(project.rdmatrix("clean", "--containers").exits(0).stdout()).contains("REMOVED");
 
     project.environment.put("DOCKER_HOST", "ssh://" + login);
     assertThat(project.rdmatrix("clean", "--containers").exits(3).stderr())

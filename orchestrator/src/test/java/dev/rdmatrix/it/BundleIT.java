@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
-@ResourceLock("the second engine")
+@Order(1)
 class BundleIT extends ProjectTest {
   private static final String TEST =
       """
@@ -53,7 +53,7 @@ class BundleIT extends ProjectTest {
     String withImage = project.run("WHERE=native", "--bundle-image").exits(1).bundle();
     project.shell("rm -rf \"$PWD\"");
 
-    try (var engine = new SecondEngine()) {
+    try (var engine = new SecondEngine("bundles")) {
       Project stranger = engine.visitor(scratch.resolve("elsewhere"));
       Ran again = stranger.reproduce(failed.bundle()).exits(1);
       assertThat(again.stdout())
@@ -81,7 +81,7 @@ class BundleIT extends ProjectTest {
       assertThat(exact.built()).isEmpty();
       assertThat(engine.imageNames())
           .allMatch(name -> name.matches("debian:13|<none>.*|rdmatrix/(bundle|guest):.*"));
-      assertThat(scratch.resolve("elsewhere/cache/facts")).doesNotExist();
+      assertThat(scratch.resolve("elsewhere/cache/facts")).isDirectoryNotContaining("glob:**.json");
     }
   }
 

@@ -48,7 +48,7 @@ class DoctorIT extends ProjectTest {
         project.shell(
             """
             chmod 755 .. .; cp '%s/orchestrator/target/rdmatrix.jar' .
-            HOME=$PWD setpriv --reuid 65534 --regid 65534 --clear-groups '%s/bin/java' -jar rdmatrix.jar doctor || echo "exit $?"
+            mkdir -m 777 cache; RDMATRIX_CACHE_DIR=$PWD/cache HOME=$PWD setpriv --reuid 65534 --regid 65534 --clear-groups '%s/bin/java' -jar rdmatrix.jar doctor || echo "exit $?"
             """
                 .formatted(Project.REPOSITORY, System.getProperty("java.home")));
     assertThat(said).contains("Permission denied", "join its group", "exit 3");

@@ -2,8 +2,10 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(1)
 class ExampleIT extends ProjectTest {
   @Test
   void everyDebianCellPassesAndIsRedWithABrokenTest() {

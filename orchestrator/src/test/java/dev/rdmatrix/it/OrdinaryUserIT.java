@@ -25,7 +25,8 @@ class OrdinaryUserIT extends ProjectTest {
         rdmatrix report .rdmatrix/runs/* --out ../report >&2 || echo "report $?"
         find .. ! -user %1$d -o ! -group %1$d -o ! -readable
         ls ../report/report.html
-        rdmatrix clean --runs
+        rdmatrix clean --runs >&2
+        ls .rdmatrix/runs | wc -l
         """
             .formatted(USER));
     try (var listeners = new Listeners(scratch.resolve("servers"))) {
@@ -43,8 +44,7 @@ class OrdinaryUserIT extends ProjectTest {
                       USER,
                       System.getProperty("java.home"),
                       listeners.unix(USER)));
-      assertThat(said)
-          .isEqualTo("run 1\nprivate\nreport 1\n../report/report.html\nRemoved 1 run.\n");
+      assertThat(said).isEqualTo("run 1\nprivate\nreport 1\n../report/report.html\n0\n");
     }
   }
 }

@@ -11,25 +11,30 @@ import java.util.Map;
 
 /** An engine of the same kind that has nothing but debian:13, as on someone else's machine. */
 final class SecondEngine implements AutoCloseable {
-  private final Path folder = TestEngine.folder().resolve("second");
-  final String address = "unix://" + folder.resolve("docker.sock");
+  private final String name;
+  private final Path folder;
+  final String address;
 
-  SecondEngine() {
-    this("");
+  /** Test classes run side by side, so each has a name of its own. */
+  SecondEngine(String name) {
+    this(name, "");
   }
 
-  private SecondEngine(String preparation) {
+  private SecondEngine(String name, String preparation) {
+    this.name = name;
+    folder = TestEngine.folder().resolve(name);
+    address = "unix://" + folder.resolve("docker.sock");
     close();
     Shell.run(
         TestEngine.folder(),
-        "mkdir second; ln debian-13.tar second; ln -s ../sources ../programs second");
+        "mkdir %1$s; ln debian-13.tar %1$s; ln -s ../sources ../programs %1$s".formatted(name));
     shell(preparation);
     start();
   }
 
   /** Its folder data is a tmpfs, which can be made smaller. */
-  static SecondEngine inMemory() {
-    return new SecondEngine("mkdir data; mount -t tmpfs tmpfs data");
+  static SecondEngine inMemory(String name) {
+    return new SecondEngine(name, "mkdir data; mount -t tmpfs tmpfs data");
   }
 
   void start() {
@@ -99,6 +104,7 @@ final class SecondEngine implements AutoCloseable {
     // dockerd leaves the host's network namespace mounted there.
     Shell.run(
         TestEngine.folder(),
-        "umount --lazy second/{run/netns/default,data} 2>/dev/null || true; rm -rf --one-file-system second");
+        "umount --lazy %1$s/{run/netns/default,data} 2>/dev/null || true; rm -rf --one-file-system %1$s"
+            .formatted(name));
   }
 }

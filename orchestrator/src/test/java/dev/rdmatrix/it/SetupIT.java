@@ -121,7 +121,8 @@ class SetupIT extends ProjectTest {
     Ran ran = project.run().exits(0);
     assertThat(ran.results().at("/cells/0/rdma_core").toString())
         .isEqualTo("{\"version\":\"44.0\",\"origin\":\"image\"}");
-    assertThat(ran.log(0)).isEqualTo("1 /opt/vendor/bin:/usr/local/sbin\n");
+    assertThat(ran.log(0))
+        .isEqualTo("1 /opt/vendor/bin:/opt/rdmatrix/ccache/bin:/usr/local/sbin\n");
     assertThat(ran.built()).isSubsetOf("cell");
   }
 

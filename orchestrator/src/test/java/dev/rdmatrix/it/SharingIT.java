@@ -6,10 +6,10 @@ import dev.rdmatrix.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
-@ResourceLock("the second engine")
+@Order(1)
 class SharingIT extends ProjectTest {
   /** Its last layers are new to every engine, and quick to build on one that has the rest. */
   private static Project marked(Project project, String mark, String more) {
@@ -25,7 +25,7 @@ class SharingIT extends ProjectTest {
   @Test
   void oneEnginePushesAndAnEmptyOneRunsWithoutBuilding() throws IOException {
     String mark = newMark();
-    try (var engine = new SecondEngine()) {
+    try (var engine = new SecondEngine("sharing")) {
       Project other = engine.visitor(scratch.resolve("elsewhere"));
       String prefix;
       try (var registry = new TestRegistry()) {
@@ -64,7 +64,7 @@ class SharingIT extends ProjectTest {
     String cache = project.folder.resolve("images").toString();
     String image =
         marked(project, mark, "").run("--image-cache", cache).exits(0).cells("/image/name").get(0);
-    try (var engine = new SecondEngine()) {
+    try (var engine = new SecondEngine("sharing")) {
       Ran loaded =
           marked(engine.visitor(scratch.resolve("elsewhere")), mark, "")
               .run("--image-cache", cache)

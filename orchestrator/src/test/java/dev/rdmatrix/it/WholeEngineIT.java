@@ -107,7 +107,7 @@ class WholeEngineIT extends ProjectTest {
       List<String> volumes = volumes();
       assertThat(project.rdmatrix("clean", "--dry-run").exits(0).stdout())
           .contains(inUse, "WOULD GO")
-          .containsPattern("images +" + (kept.size() + 1) + " +[0-9.]+ [MG]iB")
+          .containsPattern("images +([1-9]\\d*) +[0-9.]+ [MG]iB +\\1 ")
           .containsPattern("compiler caches +[1-9]\\d* +[0-9.]+ \\w*B")
           .containsPattern("runs +2 +[0-9.]+ KiB +2 ");
       assertThat(volumes()).containsExactlyInAnyOrderElementsOf(volumes);

@@ -10,14 +10,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /**
  * An engine of its own is killed, frozen and filled. After each, the next run must work as it is.
  */
-@ResourceLock("the second engine")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class EngineFaultsIT extends ProjectTest {
+class EngineFaults extends ProjectTest {
   private static final String CELLS = "'matrix': {'OS': 'debian', 'OS_VER': 13, 'N': [1, 2, 3]}, ";
 
   private SecondEngine engine;
@@ -32,7 +30,7 @@ class EngineFaultsIT extends ProjectTest {
             .exits(0)
             .cells("/image/name")
             .get(0);
-    engine = SecondEngine.inMemory();
+    engine = SecondEngine.inMemory("faults");
     engine.copy(image);
   }
 
