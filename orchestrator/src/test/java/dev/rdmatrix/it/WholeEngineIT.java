@@ -89,7 +89,11 @@ class WholeEngineIT extends ProjectTest {
 
   @Test
   void cleanShowsWhatThereIsAndRemovesOnlyWhatIsOursAndOldEnough() {
-    String inUse = project.steps(BUILDS).run("--incremental").exits(0).cells("/image/name").get(0);
+    // An image with no other name, or the engine would let this one go.
+    project.matrix(
+        "'cells': 'OS=debian OS_VER=12', 'image': {'setup': {'run': 'true %s'}}, 'steps': %s"
+            .formatted(UUID.randomUUID(), BUILDS));
+    String inUse = project.run("--incremental").exits(0).cells("/image/name").get(0);
     project.rdmatrix("run").exits(0);
     project.rdmatrix("run").exits(0);
     project.shell(
@@ -127,7 +131,6 @@ class WholeEngineIT extends ProjectTest {
       assertThat(users.isRunning()).isTrue();
       assertThat(project.folder.resolve(".rdmatrix/runs").toFile().list()).containsExactly("mine");
 
-      String ours = docker.inspectImageCmd(inUse).exec().getId();
       String derived = docker.commitCmd(users.getContainerId()).withRepository("users/own").exec();
       users.stop();
       project.rdmatrix("clean").exits(0);
@@ -137,7 +140,7 @@ class WholeEngineIT extends ProjectTest {
         project.rdmatrix("clean").exits(0);
         assertThat(own.isRunning()).isTrue();
       }
-      TestEngine.tag(ours, inUse);
+
       docker.removeImageCmd(derived).exec();
     } finally {
       docker.removeVolumeCmd(lookalike).exec();
