@@ -50,7 +50,7 @@ cells() {
 # commit_all FOLDER
 commit_all() {
   git -C "$1" init --quiet
-  git -C "$1" add --all
+  git -C "$1" add --all --force
   git -C "$1" -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit --quiet --message=source
 }
 
