@@ -14,7 +14,7 @@
   <properties>
     <!-- Tests that have scripts of their own, such as scripts/test-slurm, which swap these two. -->
     <it.groups/>
-    <it.excludedGroups>rdma-host,slurm,actions,soak</it.excludedGroups>
+    <it.excludedGroups>rdma-host,slurm,actions,soak,slow</it.excludedGroups>
   </properties>
 
   <dependencies>

@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Order(1)
 class BundleIT extends ProjectTest {
   private static final String TEST =
       """
@@ -35,6 +34,7 @@ class BundleIT extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void failuresComeBackOnAnEmptyEngineWithTheCheckoutGone() {
     project
         .write("test.c", source(4, 1))

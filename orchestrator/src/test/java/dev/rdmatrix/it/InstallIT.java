@@ -7,6 +7,7 @@ import dev.rdmatrix.Shell;
 import dev.rdmatrix.matrix.Word;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A newcomer's first minutes, from each kind of installation. */
@@ -45,6 +46,7 @@ class InstallIT extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void fromAClone() {
     // The origin is made from the work tree, so that uncommitted changes are tested too.
     Shell.run(

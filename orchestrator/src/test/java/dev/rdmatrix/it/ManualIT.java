@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rdmatrix.matrix.Word;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs every command in the manual's {@code sh} blocks, in a project that has what they name. */
+@Tag("slow")
 class ManualIT extends ProjectTest {
   @Test
   void everyCommandDoesWhatItSays() {

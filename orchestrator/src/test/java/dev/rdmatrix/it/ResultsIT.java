@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPathFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ResultsIT extends ProjectTest {
@@ -114,6 +115,7 @@ class ResultsIT extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void perftestsNumbersAreThoseInItsLogAndAreMarkedInTheGuest() {
     // Under emulation perftest now and then fails to calibrate its clock, and prints inf.
     String step =

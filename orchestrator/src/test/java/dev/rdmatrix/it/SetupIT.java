@@ -10,6 +10,7 @@ import dev.rdmatrix.source.Tree;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a project adds to its images, and images that are taken as they are. */
 class SetupIT extends ProjectTest {
   @Test
+  @Tag("slow")
   void aLibraryIsBuiltOnceAgainstTheCellsRdmaCore() {
     project
         .write(

@@ -6,10 +6,10 @@ import dev.rdmatrix.Shell;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Order(1)
+@Tag("slow")
 class SharingIT extends ProjectTest {
   /** Its last layers are new to every engine, and quick to build on one that has the rest. */
   private static Project marked(Project project, String mark, String more) {

@@ -2,6 +2,7 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Images with rdma-core built from source. */
@@ -89,6 +90,7 @@ class SourceImageIT extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aFolderIsBuiltWithItsEdits() {
     copyTarball();
     project.shell(
