@@ -12,6 +12,7 @@ import dev.rdmatrix.results.Redaction;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.results.WholeFile;
 import dev.rdmatrix.run.CellPlan;
 import dev.rdmatrix.run.Evidence;
 import dev.rdmatrix.source.Tree;
@@ -21,9 +22,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,19 +63,19 @@ public final class Bundler implements AutoCloseable {
       return Optional.empty();
     }
     Path file = evidence.folder().bundle(evidence.cell().id());
-    Path part = file.resolveSibling("." + file.getFileName());
     try {
-      Files.createDirectories(file.getParent());
-      try (var out = new BufferedOutputStream(new FileOutputStream(part.toFile()))) {
-        write(evidence, out);
-      }
-      return Optional.of(Files.move(part, file, StandardCopyOption.ATOMIC_MOVE));
+      return Optional.of(
+          WholeFile.write(
+              file,
+              part -> {
+                try (var out = new BufferedOutputStream(new FileOutputStream(part.toFile()))) {
+                  write(evidence, out);
+                }
+              }));
     } catch (IOException e) {
       throw Problem.io("write " + file, e);
     } catch (UncheckedIOException e) {
       throw Problem.io("write " + file, new IOException(e.getMessage(), e));
-    } finally {
-      part.toFile().delete();
     }
   }
 

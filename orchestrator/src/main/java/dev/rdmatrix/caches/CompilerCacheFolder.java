@@ -9,6 +9,7 @@ import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.RunFolder;
+import dev.rdmatrix.results.WholeFile;
 import dev.rdmatrix.source.Packed;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.TarReader;
@@ -20,13 +21,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -94,21 +93,21 @@ final class CompilerCacheFolder {
   }
 
   private Path save(InputStream in, Path tar) {
-    Path part = folder.resolve("." + UUID.randomUUID());
     try (var scratch = new Scratch()) {
       RunFolder.hideIfNew(folder);
       Tree objects =
           TarReader.read(in, scratch)
               .below(String.valueOf(Path.of(Layout.CCACHE_OBJECTS).getFileName()));
       Set<String> locks = objects.links().keySet();
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(part))) {
-        objects.only(name -> !locks.contains(name)).pack(out, "", Layout.USER);
-      }
-      return Files.move(part, tar, StandardCopyOption.ATOMIC_MOVE);
+      return WholeFile.write(
+          tar,
+          part -> {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(part))) {
+              objects.only(name -> !locks.contains(name)).pack(out, "", Layout.USER);
+            }
+          });
     } catch (IOException e) {
       throw Problem.io("write " + tar, e);
-    } finally {
-      FileUtils.deleteQuietly(part.toFile());
     }
   }
 

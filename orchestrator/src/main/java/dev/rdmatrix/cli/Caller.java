@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.docker.DockerEngine;
+import dev.rdmatrix.matrix.Word;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.report.ProgressLines;
 import dev.rdmatrix.report.Style;
@@ -30,6 +31,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the process was started with.
@@ -144,5 +147,12 @@ record Caller(Map<String, String> environment, String command, Terminal terminal
       }
     }
     return columns.matches("[1-9]\\d{1,3}") ? Integer.parseInt(columns) : USUAL_WIDTH;
+  }
+
+  /** How this caller would type a command. */
+  String commandLine(String name, List<List<String>> words) {
+    return Stream.concat(Stream.of(command(), name), words.stream().flatMap(List::stream))
+        .map(Word::quote)
+        .collect(Collectors.joining(" "));
   }
 }

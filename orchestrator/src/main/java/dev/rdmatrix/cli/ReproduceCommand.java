@@ -160,8 +160,7 @@ final class ReproduceCommand implements Callable<Integer> {
             false,
             repeat.times(),
             cell ->
-                Running.commandLine(
-                    caller,
+                caller.commandLine(
                     "reproduce",
                     List.of(
                         requireNonNull(spec).commandLine().getParseResult().originalArgs().stream()

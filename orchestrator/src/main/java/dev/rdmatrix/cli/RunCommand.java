@@ -154,7 +154,7 @@ final class RunCommand implements Callable<Integer> {
       if (part.plans().isEmpty()) {
         return Optional.empty();
       }
-      Redaction redaction = Running.redaction(all.get(0), caller, events::warn);
+      Redaction redaction = all.get(0).redaction(caller.environment(), events::warn);
       outcome.checkUnused();
       if (engine.dryRun) {
         terminal.data(PlanText.dryRun(part.plans(), terminal.dataStyle()));
@@ -195,7 +195,7 @@ final class RunCommand implements Callable<Integer> {
                           part.shard(),
                           folder,
                           wishes,
-                          Running.source(options, events),
+                          options.source(events),
                           redaction,
                           reuse,
                           extras(file, times, command, bundler));
@@ -229,8 +229,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private String rerun(MatrixFile file, Cell cell) {
-    return Running.commandLine(
-        caller,
+    return caller.commandLine(
         "run",
         List.of(
             cells.words(file, cell),

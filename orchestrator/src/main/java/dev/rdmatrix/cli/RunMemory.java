@@ -29,9 +29,7 @@ record RunMemory(
         past.remember(finished.run());
       } catch (Problem problem) {
         warnings.accept(
-            new Warning(
-                String.valueOf(problem.getMessage()),
-                "the verdict stands, but --failed may go by another run"));
+            problem.withHint("the verdict stands, but --failed may go by another run").asWarning());
       }
     }
   }

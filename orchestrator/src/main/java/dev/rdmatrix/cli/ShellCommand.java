@@ -118,7 +118,7 @@ final class ShellCommand implements Callable<Integer> {
     DeviceChoice.Wishes wishes = devices.wishes(engine.network());
     String id = RunFolder.newRunId();
     var folder = new RunFolder(CacheFolder.LOGS.in(caller.cache()).resolve("shell-" + id));
-    Redaction redaction = Running.redaction(plans.get(0), caller, events::warn);
+    Redaction redaction = plans.get(0).redaction(caller.environment(), events::warn);
     caller.terminal().hide(redaction::text);
     var run =
         new Run(
@@ -129,15 +129,14 @@ final class ShellCommand implements Callable<Integer> {
                 Optional.empty(),
                 folder,
                 wishes,
-                Running.source(options, events),
+                options.source(events),
                 redaction,
                 new Reuse(ccache.settings(), false, Reuse.NOTHING.startOrder()),
                 new Run.Extras(
                     false,
                     1,
                     cell ->
-                        Running.commandLine(
-                            caller,
+                        caller.commandLine(
                             "run",
                             List.of(
                                 cells.words(file, cell),

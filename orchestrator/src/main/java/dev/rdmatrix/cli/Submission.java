@@ -44,7 +44,7 @@ record Submission(
             null,
             plans.stream().map(CellPlan::cell).toList());
     Map<String, String> digests = new HashMap<>();
-    try (var sources = new Sources(Running.source(options, reports.events()))) {
+    try (var sources = new Sources(options.source(reports.events()))) {
       planned =
           redaction.record(
               sources.takeAll(plans).map(planned::with).orElse(planned), RunRecord.class);

@@ -87,7 +87,9 @@ public final class Session implements AutoCloseable {
       if (heartbeat != null) {
         heartbeat.cancel(false);
       }
-      remove(container);
+      if (owned.contains(container)) {
+        remove(container);
+      }
     }
   }
 
@@ -140,9 +142,9 @@ public final class Session implements AutoCloseable {
       container.remove();
     } catch (Problem problem) {
       warnings.accept(
-          new Warning(
-              problem.getMessage(),
-              "the container ends by itself; `rdmatrix clean` then removes it"));
+          problem
+              .withHint("the container ends by itself; `rdmatrix clean` then removes it")
+              .asWarning());
     } finally {
       owned.remove(container);
     }

@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.RunFolder;
 import dev.rdmatrix.results.StoredJson;
+import dev.rdmatrix.results.WholeFile;
 import dev.rdmatrix.source.Scratch;
 import dev.rdmatrix.source.Sha256;
 import dev.rdmatrix.source.Tree;
@@ -13,10 +14,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -80,14 +79,10 @@ record ImageFolder(Path path) {
     try (InputStream in = content.open()) {
       sum = Sha256.copy(in, OutputStream.nullOutputStream());
     }
-    Path part = blob("." + UUID.randomUUID());
-    try (InputStream in = content.open()) {
-      if (!Files.exists(blob(sum))) {
-        Files.copy(in, part);
-        Files.move(part, blob(sum), StandardCopyOption.ATOMIC_MOVE);
+    if (!Files.exists(blob(sum))) {
+      try (InputStream in = content.open()) {
+        WholeFile.write(blob(sum), part -> Files.copy(in, part));
       }
-    } finally {
-      Files.deleteIfExists(part);
     }
     return sum;
   }

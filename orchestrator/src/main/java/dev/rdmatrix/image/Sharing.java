@@ -2,7 +2,6 @@ package dev.rdmatrix.image;
 
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.problem.Problem;
-import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.tasks.Once;
 import java.nio.file.Path;
@@ -164,7 +163,7 @@ public final class Sharing {
 
   private void warn(String doing, Problem problem, String consequence) {
     if (troubles.add(doing)) {
-      events.warn(new Warning(String.valueOf(problem.getMessage()), consequence));
+      events.warn(problem.withHint(consequence).asWarning());
     }
   }
 }

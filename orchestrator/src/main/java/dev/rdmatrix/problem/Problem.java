@@ -83,6 +83,11 @@ public final class Problem extends RuntimeException {
     return new Problem(kind, doing + ": " + cause, place, hint, log);
   }
 
+  /** For a problem that stops nothing. */
+  public Warning asWarning() {
+    return new Warning(getMessage(), hint);
+  }
+
   public Kind kind() {
     return kind;
   }

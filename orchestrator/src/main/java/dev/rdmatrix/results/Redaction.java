@@ -14,13 +14,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -126,15 +124,16 @@ public final class Redaction {
 
   /** Rewrites a text file, and leaves any other as it is. */
   public void rewrite(Path file) {
-    Path part = file.resolveSibling("." + UUID.randomUUID());
     try {
       if (Files.isRegularFile(file) && isText(file)) {
-        copy(file, part);
-        part.toFile().setExecutable(Files.isExecutable(file), false);
-        Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
+        WholeFile.write(
+            file,
+            part -> {
+              copy(file, part);
+              part.toFile().setExecutable(Files.isExecutable(file), false);
+            });
       }
     } catch (IOException e) {
-      part.toFile().delete();
       throw Problem.io("redact " + file, e);
     }
   }

@@ -21,11 +21,9 @@ import java.io.InputStream;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Records as the JSON that we store and print: snake_case keys, and no key for a null. */
@@ -61,21 +59,13 @@ public final class StoredJson {
     return tree(value) + "\n";
   }
 
-  /** Writes beside the file and renames, so that a reader, or a kill, never meets half of it. */
   public static void write(Path file, Object value) {
     writeText(file, text(value));
   }
 
   public static void writeText(Path file, String text) {
-    Path part = file.resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
     try {
-      try {
-        Files.createDirectories(file.getParent());
-        Files.write(part, text.getBytes(UTF_8));
-        Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(part);
-      }
+      WholeFile.write(file, part -> Files.write(part, text.getBytes(UTF_8)));
     } catch (IOException e) {
       throw Problem.io("write " + file, e);
     }

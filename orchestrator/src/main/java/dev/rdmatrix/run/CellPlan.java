@@ -4,12 +4,16 @@ import dev.rdmatrix.config.ContainerSettings;
 import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.config.Origin;
 import dev.rdmatrix.config.Overrides;
+import dev.rdmatrix.config.Privacy;
 import dev.rdmatrix.config.Step;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.image.ImageRequest;
 import dev.rdmatrix.image.ImageRequests;
 import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
+import dev.rdmatrix.results.Redaction;
+import dev.rdmatrix.results.Secrets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -138,5 +142,22 @@ public record CellPlan(
                 .filter(origin -> !added.containsKey(origin.key())),
             added.values().stream())
         .toList();
+  }
+
+  /** Takes the secrets from the caller's environment. */
+  public Redaction redaction(Map<String, String> environment, Consumer<Warning> warnings) {
+    Privacy privacy = file.privacy();
+    Secrets secrets = Secrets.of(privacy.secrets(), environment, warnings);
+    additions
+        .given()
+        .forEach(
+            (name, value) -> {
+              if (!secrets.hide(value).equals(value)) {
+                throw Problem.usage(
+                        "the value of --env " + name + " holds a secret, and would be recorded")
+                    .withHint("make " + name + " a secret too, or put it together in the step");
+              }
+            });
+    return Redaction.of(privacy.redact(), secrets);
   }
 }

@@ -17,7 +17,9 @@ import dev.rdmatrix.rdma.Guests;
 import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.LastUse;
+import dev.rdmatrix.source.Downloads;
 import dev.rdmatrix.source.Proxies;
+import dev.rdmatrix.source.Snapshot;
 import dev.rdmatrix.tasks.Gate;
 import dev.rdmatrix.tasks.Lazy;
 import dev.rdmatrix.tasks.Threads;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A connection to the engine, with what every command that builds or runs needs on it. */
 public final class Workbench implements AutoCloseable {
@@ -49,6 +52,12 @@ public final class Workbench implements AutoCloseable {
         Map<String, String> environment,
         Path cache) {
       this(jobs, network, pull, noCache, sharing, environment, cache, CacheFolder.FACTS.in(cache));
+    }
+
+    /** Takes a source from its folder, or downloads it. */
+    public Function<SourceRequest, Snapshot> source(Events events) {
+      var downloads = new Downloads(cache, Proxies.from(environment), events);
+      return request -> request.take(downloads, pull);
     }
 
     /** Keeps what is found out about images apart from what other runs trust. */

@@ -2,7 +2,6 @@ package dev.rdmatrix.slurm;
 
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.problem.Problem;
-import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
 import dev.rdmatrix.results.Events;
@@ -136,7 +135,7 @@ public final class JobArray {
         if (answered.elapsed().compareTo(OUTAGE) > 0) {
           throw problem.withHint("the job may still run; `scancel " + job.id() + "` ends it");
         }
-        events.warn(new Warning(String.valueOf(problem.getMessage()), "asking again"));
+        events.warn(problem.withHint("asking again").asWarning());
       }
       // The longer a job has run, the less often the controller is asked.
       Duration pause =

@@ -4,6 +4,7 @@ import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.CacheFolder;
 import dev.rdmatrix.results.Events;
+import dev.rdmatrix.results.WholeFile;
 import dev.rdmatrix.tasks.Threads;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,10 +16,8 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Future;
 
 /** Downloaded files, kept under their sha256 or, where none was given, under that of their URL. */
@@ -67,18 +66,15 @@ public final class Downloads {
   }
 
   private Path download(URI url, Optional<String> sha256, Path file) {
-    Path part = folder.resolve("." + UUID.randomUUID());
-    // After Ctrl-C, this thread may still be waiting when the JVM ends.
-    part.toFile().deleteOnExit();
     try {
-      Files.createDirectories(folder);
-      try {
-        String found = receiveWithRetries(url, part);
-        sha256.ifPresent(wanted -> checkSum(shown(url), wanted, found));
-        return Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(part);
-      }
+      return WholeFile.write(
+          file,
+          part -> {
+            // After Ctrl-C, this thread may still be waiting when the JVM ends.
+            part.toFile().deleteOnExit();
+            String found = receiveWithRetries(url, part);
+            sha256.ifPresent(wanted -> checkSum(shown(url), wanted, found));
+          });
     } catch (IOException e) {
       throw Problem.io("download " + shown(url), e)
           .withHint("check the address and the network; without one, put the file at " + file);
