@@ -44,7 +44,7 @@ public final class JUnitReport implements ReportFile {
   @Override
   public void write(RunRecord run) {
     Map<String, List<Case>> suites = new LinkedHashMap<>();
-    run.cells().forEach(cell -> suites.put(cell.id(), cases(cell)));
+    run.cells().forEach(cell -> suites.put(cell.id(), cases(cell, run)));
     RunRecord.Cover cover = run.cover();
     if (cover != null) {
       String unmet = cover.judged() ? "failure" : "skipped";
@@ -81,7 +81,7 @@ public final class JUnitReport implements ReportFile {
     StoredJson.writeText(folder.junit(), text + "\n");
   }
 
-  private List<Case> cases(CellRecord cell) {
+  private List<Case> cases(CellRecord cell, RunRecord run) {
     List<Case> cases = new ArrayList<>();
     for (StepRecord step : cell.stepsOrNone()) {
       String tail =
@@ -109,7 +109,7 @@ public final class JUnitReport implements ReportFile {
               cell.seconds(),
               element(cell.status(), cell),
               cell.reason(),
-              ""));
+              cell.status() == Status.NOT_RUN ? Objects.toString(run.reason(), "") : ""));
     }
     return cases;
   }

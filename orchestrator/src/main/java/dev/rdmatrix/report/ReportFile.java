@@ -14,6 +14,8 @@ public interface ReportFile extends Consumer<Event> {
       write(started.run());
     } else if (event instanceof Event.RunFinished finished) {
       write(finished.run());
+    } else if (event instanceof Event.RunAborted aborted) {
+      write(aborted.run());
     }
   }
 }

@@ -32,4 +32,7 @@ public sealed interface Event {
   record Warned(Warning warning) implements Event {}
 
   record RunFinished(RunRecord run) implements Event {}
+
+  /** In place of the run's end, when a problem keeps it from going on. */
+  record RunAborted(RunRecord run) implements Event {}
 }

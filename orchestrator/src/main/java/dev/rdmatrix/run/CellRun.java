@@ -11,7 +11,6 @@ import dev.rdmatrix.image.CellImage;
 import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.problem.Problem;
-import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.rdma.Access;
 import dev.rdmatrix.rdma.DeviceChoice;
 import dev.rdmatrix.rdma.Guest;
@@ -45,10 +44,9 @@ final class CellRun {
       Guests guests,
       CompilerCaches compilerCaches,
       WorkFolders workFolders,
-      Locks locks,
+      Turns turns,
       Run.Order order,
-      Events events,
-      Cores cores) {}
+      Events events) {}
 
   private final CellPlan plan;
   private final Shared shared;
@@ -182,7 +180,9 @@ final class CellRun {
               access,
               Optional.of(guest).filter(unused -> access instanceof Access.Vm),
               plan.container());
-      var steps = new StepSequence(plan, stage, variables, record, shared, files);
+      var steps =
+          new StepSequence(
+              plan, stage, variables, record, files, shared.turns, shared.order, shared.events);
       gate.runBeside(
           () -> {
             steps.bootGuestEarly();
@@ -213,7 +213,7 @@ final class CellRun {
               plan.steps().stream()
                   .anyMatch(step -> step.name().equals(name) && stage.interrupt(step)));
     } catch (Problem problem) {
-      shared.events.warn(new Warning(String.valueOf(problem.getMessage()), problem.hint()));
+      shared.events.warn(problem.asWarning());
     }
   }
 

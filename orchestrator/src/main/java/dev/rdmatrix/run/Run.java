@@ -97,12 +97,10 @@ public final class Run {
         var sources = new Sources(order.source())) {
       runCells(bench, sources);
     } catch (RuntimeException e) {
-      update(
-          run ->
-              run.ended(
-                  scheduler
-                      .stoppedBy()
-                      .orElse(order.redaction().text(String.valueOf(Outcome.of(e).reason())))));
+      abort(
+          scheduler
+              .stoppedBy()
+              .orElse(order.redaction().text(String.valueOf(Outcome.of(e).reason()))));
       throw e;
     }
     RunRecord finished = update(run -> run.ended(scheduler.stoppedBy().orElse(null)));
@@ -113,6 +111,19 @@ public final class Run {
   /** From any thread: ends the running cells, and starts no more. */
   public void stop(String reason) {
     scheduler.stop(reason);
+  }
+
+  /** The cells that have finished are in the reports, as far as those can still be written. */
+  private void abort(String reason) {
+    try {
+      update(run -> run.ended(reason));
+    } finally {
+      try {
+        events.emit(new Event.RunAborted(current()));
+      } catch (Problem problem) {
+        events.warn(problem.asWarning());
+      }
+    }
   }
 
   private void runCells(Workbench bench, Sources sources) {
@@ -142,10 +153,10 @@ public final class Run {
               guests,
               compilerCaches,
               workFolders,
-              new Locks(bench.session(), events),
+              new Turns(
+                  bench.gate(), new Locks(bench.session(), events), cores, bench.facts().cpus()),
               order,
-              events,
-              cores);
+              events);
       events.emit(new Event.RunStarted(current(), cellsAtOnce));
       scheduler.run(
           order.plans().stream()

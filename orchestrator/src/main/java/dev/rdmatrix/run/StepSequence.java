@@ -11,18 +11,17 @@ import dev.rdmatrix.rdma.Guest;
 import dev.rdmatrix.rdma.RdmaMode;
 import dev.rdmatrix.results.CellRecord;
 import dev.rdmatrix.results.Event;
+import dev.rdmatrix.results.Events;
 import dev.rdmatrix.results.Outcome;
 import dev.rdmatrix.results.Status;
 import dev.rdmatrix.results.StepRecord;
 import dev.rdmatrix.results.parse.ConfigureSummary;
-import dev.rdmatrix.tasks.Gate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Decides for each of a cell's steps whether it runs, and when. */
 final class StepSequence {
@@ -30,7 +29,9 @@ final class StepSequence {
   private final Stage stage;
   private final Map<String, String> variables;
   private final CellRecord.Builder record;
-  private final CellRun.Shared shared;
+  private final Turns turns;
+  private final Run.Order order;
+  private final Events events;
   private final CellFiles files;
 
   /**
@@ -41,14 +42,18 @@ final class StepSequence {
       Stage stage,
       Map<String, String> variables,
       CellRecord.Builder record,
-      CellRun.Shared shared,
-      CellFiles files) {
+      CellFiles files,
+      Turns turns,
+      Run.Order order,
+      Events events) {
     this.files = files;
     this.plan = plan;
     this.stage = stage;
     this.variables = variables;
     this.record = record;
-    this.shared = shared;
+    this.turns = turns;
+    this.order = order;
+    this.events = events;
   }
 
   /** So that it boots while the source is copied and compiled. */
@@ -61,12 +66,12 @@ final class StepSequence {
   Outcome run() {
     List<StepRecord> deciding = new ArrayList<>();
     for (Step step : plan.steps()) {
-      Optional<ShellVisit> visit = shared.order().extras().visit();
+      Optional<ShellVisit> visit = order.extras().visit();
       boolean replaced =
           record.steps.size() == plan.steps().size() - 1
               && visit.filter(ShellVisit::replacesLastStep).isPresent();
       StepRecord done =
-          shared
+          turns
               .cores()
               .withShare(
                   cores -> {
@@ -75,11 +80,9 @@ final class StepSequence {
                   });
       boolean firstFailure = done.status().isFailure() && firstBad().isEmpty();
       record.steps.add(done);
-      shared
-          .events()
-          .emit(
-              new Event.StepFinished(
-                  plan.cell().id(), files.redaction().record(done, StepRecord.class)));
+      events.emit(
+          new Event.StepFinished(
+              plan.cell().id(), files.redaction().record(done, StepRecord.class)));
       visit
           .filter(wanted -> firstFailure && !wanted.replacesLastStep())
           .ifPresent(wanted -> visitAfter(step, wanted));
@@ -100,10 +103,8 @@ final class StepSequence {
     }
     if (step.wantsDevice()
         && stage.access() instanceof Access.None none
-        && shared.order().devices().mode() != RdmaMode.NONE) {
-      shared
-          .events()
-          .warn(new Warning("the shell has no RDMA device: " + none.reason(), none.remedy()));
+        && order.devices().mode() != RdmaMode.NONE) {
+      events.warn(new Warning("the shell has no RDMA device: " + none.reason(), none.remedy()));
     }
 
     enter(step, visit);
@@ -115,7 +116,7 @@ final class StepSequence {
     try {
       enter(step, visit);
     } catch (Problem problem) {
-      shared.events().warn(new Warning(String.valueOf(problem.getMessage()), problem.hint()));
+      events.warn(problem.asWarning());
     } catch (Cancelled stopped) {
       // The thread stays interrupted, which ends whatever would come next.
     }
@@ -141,15 +142,13 @@ final class StepSequence {
   }
 
   private StepRecord runOrSkip(Step step) {
-
     Optional<Outcome> obstacle = obstacle(step);
     if (obstacle.isPresent()) {
       return StepRecord.unstarted(step.name(), obstacle.get());
     }
     List<StepRecord> failed = new ArrayList<>();
     for (var site =
-            new StepSite(
-                plan.cell(), step, record.steps.size() + 1, 1, stage, files, shared.events());
+            new StepSite(plan.cell(), step, record.steps.size() + 1, 1, stage, files, events);
         ;
         site = site.nextAttempt()) {
       var run = new StepRun(site, failed);
@@ -165,7 +164,7 @@ final class StepSequence {
 
   private StepRecord attempt(StepSite site, StepRun run) {
     String name = site.step().name() + (site.attempt() == 1 ? "" : ", attempt " + site.attempt());
-    shared.events().emit(new Event.StepStarted(plan.cell().id(), name));
+    events.emit(new Event.StepStarted(plan.cell().id(), name));
     try {
       return inTurn(site.step(), run);
     } catch (Problem | Cancelled e) {
@@ -173,21 +172,16 @@ final class StepSequence {
     }
   }
 
-  /** Waits in a fixed order, and for nothing while holding what others need to get there. */
   private StepRecord inTurn(Step step, StepRun run) {
     Map<String, String> seen = seenBy(step);
     if (!holds(step.condition(), seen)) {
       return StepRecord.unstarted(step.name(), unmet(step));
     }
-    Gate gate = shared.bench().gate();
     if (step.exclusive()) {
-      seen.put(Variables.JOBS, Integer.toString(shared.bench().facts().cpus()));
+      seen.put(Variables.JOBS, Integer.toString(turns.cpus()));
     }
-    Supplier<StepRecord> work = () -> run.run(seen, Boolean.TRUE.equals(record.debug));
-    Supplier<StepRecord> gated = () -> step.exclusive() ? gate.alone(work) : gate.beside(work);
-    return step.lock()
-        .map(name -> shared.locks().holding(name, stage.image().id(), gated))
-        .orElseGet(gated);
+    return turns.take(
+        step, stage.image().id(), () -> run.run(seen, Boolean.TRUE.equals(record.debug)));
   }
 
   private void keep(ConfigureSummary summary) {
@@ -236,6 +230,6 @@ final class StepSequence {
   }
 
   private boolean holds(AnyOf condition, Map<String, String> seen) {
-    return condition.holds(plan.cell(), seen, shared.events()::warn);
+    return condition.holds(plan.cell(), seen, events::warn);
   }
 }

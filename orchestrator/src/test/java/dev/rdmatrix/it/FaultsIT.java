@@ -24,6 +24,8 @@ class FaultsIT extends ProjectTest {
       project.environment.put("DOCKER_HOST", "tcp://127.0.0.1:" + silent.getLocalPort());
       Ran ran = project.steps("{'run': 'true'}").run().exits(3);
       assertThat(ran.stderr()).contains("cannot reach a container engine", "within 20s");
+      assertThat(ran.file("junit.xml")).contains("<error", "cannot reach a container engine");
+      assertThat(ran.file("report.html")).contains("cannot reach a container engine");
       assertThat(ran.cells("/status")).containsExactly("not_run");
     }
   }
