@@ -1,10 +1,6 @@
 package dev.rdmatrix.run;
 
-import dev.rdmatrix.engine.Captured;
-import dev.rdmatrix.engine.Container;
-import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.NearName;
-import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.results.StepRecord;
@@ -17,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a step's artifacts out of its container. */
 record Artifacts(StepSite site) {
@@ -30,35 +27,14 @@ record Artifacts(StepSite site) {
 
   /** They keep their paths, below a folder that is named for the step. */
   void collect(List<String> patterns, StepRecord.Builder record) {
-    Container container = site.stage().container();
-    List<String> command = new ArrayList<>(Layout.script("stage-artifacts.sh", STAGE));
-    command.addAll(patterns);
-    // As root, who can read what a root step wrote.
-    Captured said = Captured.run(container, Layout.chore(command, Layout.ROOT));
-    if (!said.finished()) {
-      throw Problem.machinery("cannot collect the artifacts: " + said.complaint());
-    }
-    for (int i = 0; i < patterns.size(); i++) {
-      String which = "the artifact " + patterns.get(i) + " of \"" + site.step().name() + "\"";
-      if (said.fields().containsKey("missing" + i)) {
-        site.events()
-            .warn(new Warning(which + " matches no file", "paths start at the source's root"));
-      } else if (said.fields().containsKey("partial" + i)) {
-        site.events().warn(new Warning(which + " is not whole: " + said.complaint(), null));
-      }
-    }
+    var files = new StagedFiles(site.stage().container(), STAGE, LIMIT, patterns);
+    StagedFiles.Gaps gaps = files.gather(StagedFiles.Which.ALL);
+    gaps.missing()
+        .forEach(pattern -> warn(pattern, "matches no file", "paths start at the source's root"));
+    gaps.partial().forEach(pattern -> warn(pattern, "is not whole: " + gaps.complaint(), null));
     List<String> withheld = new ArrayList<>();
     record.artifacts =
-        container
-            .copyOut(
-                STAGE,
-                tar ->
-                    Unpacker.unpack(
-                        tar,
-                        site.file(""),
-                        LIMIT,
-                        (content, file) -> keep(content, file, withheld)))
-            .stream()
+        files.fetch(site.file(""), (content, file) -> keep(content, file, withheld)).stream()
             .map(site.folder()::relative)
             .toList();
     if (!withheld.isEmpty()) {
@@ -72,6 +48,14 @@ record Artifacts(StepSite site) {
                       + NearName.list(withheld),
                   "have the step leave the secret out of them"));
     }
+  }
+
+  private void warn(String pattern, String fault, @Nullable String hint) {
+    site.events()
+        .warn(
+            new Warning(
+                "the artifact %s of \"%s\" %s".formatted(pattern, site.step().name(), fault),
+                hint));
   }
 
   private boolean keep(InputStream content, Path file, List<String> withheld) throws IOException {

@@ -1,8 +1,6 @@
 package dev.rdmatrix.run;
 
-import dev.rdmatrix.engine.Captured;
 import dev.rdmatrix.engine.Container;
-import dev.rdmatrix.image.Layout;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.results.Secrets;
 import dev.rdmatrix.source.Unpacker;
@@ -13,8 +11,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** Fetches the result files that a step writes, and none that were there before it. */
@@ -25,7 +21,7 @@ record ResultFiles(Container container, List<String> patterns) {
           "the result files", 1, 200_000, "narrow the \"path\" of \"results\", or split the step");
 
   void noteExisting() {
-    stage("before");
+    staged().gather(StagedFiles.Which.NOTE);
   }
 
   /**
@@ -38,21 +34,12 @@ record ResultFiles(Container container, List<String> patterns) {
 
   /** Copies them below {@code folder}. */
   Written fetchWritten(Path folder, Secrets secrets) {
-    Map<String, String> said = stage("after").fields();
+    List<String> unmatched = staged().gather(StagedFiles.Which.NEW).missing();
     Map<String, Path> files = new TreeMap<>();
-    container
-        .copyOut(
-            STAGE,
-            tar ->
-                Unpacker.unpack(
-                    tar, folder, LIMIT, (content, file) -> write(content, file, secrets)))
+    staged()
+        .fetch(folder, (content, file) -> write(content, file, secrets))
         .forEach(file -> files.put(folder.relativize(file).toString(), file));
-    return new Written(
-        files,
-        IntStream.range(0, patterns.size())
-            .filter(index -> said.containsKey("missing" + index))
-            .mapToObj(patterns::get)
-            .toList());
+    return new Written(files, unmatched);
   }
 
   private static boolean write(InputStream content, Path file, Secrets secrets) throws IOException {
@@ -68,14 +55,7 @@ record ResultFiles(Container container, List<String> patterns) {
     return true;
   }
 
-  private Captured stage(String moment) {
-    List<String> command =
-        Stream.concat(Layout.script("stage-results.sh", moment, STAGE).stream(), patterns.stream())
-            .toList();
-    Captured said = Captured.run(container, Layout.chore(command, Layout.ROOT));
-    if (!said.finished()) {
-      throw Problem.machinery("cannot collect the results: " + said.complaint());
-    }
-    return said;
+  private StagedFiles staged() {
+    return new StagedFiles(container, STAGE, LIMIT, patterns);
   }
 }

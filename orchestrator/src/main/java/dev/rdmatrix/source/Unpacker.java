@@ -23,8 +23,12 @@ public final class Unpacker {
 
   /** How much one tar may hold. {@code what} names its files, in the plural. */
   public record Limit(String what, int gibibytes, int files, String remedy) {
-    private void check(long bytes, int count) {
-      if (bytes > (long) gibibytes << 30) {
+    public long bytes() {
+      return (long) gibibytes << 30;
+    }
+
+    public void check(long size, int count) {
+      if (size > bytes()) {
         throw Problem.machinery(what + " are larger than " + gibibytes + " GiB").withHint(remedy);
       }
       if (count > files) {

@@ -159,6 +159,22 @@ class StepsIT extends ProjectTest {
   }
 
   @Test
+  void artifactsPastTheLimitAreNotCopiedAndABrokenLinkIsNamed() {
+    project.steps(
+        """
+        {'name': 'linked', 'artifacts': 'out', 'run': 'mkdir out; touch out/kept; ln -s nowhere out/link'},
+        {'name': 'huge', 'artifacts': 'core', 'run': 'truncate -s 9G core'},
+        {'when': 'always', 'user': 'root', 'run': 'find /opt /home -name core'}
+        """);
+    Ran ran = project.run().exits(3);
+    assertThat(ran.steps("/status")).containsExactly("passed", "error", "passed");
+    assertThat(ran.steps("/artifacts/0").get(0)).endsWith("out/kept");
+    assertThat(ran.stderr()).contains("the artifact out of \"linked\" is not whole", "out/link");
+    assertThat(ran.steps("/reason").get(1)).contains("8 GiB");
+    assertThat(ran.log(2)).isEqualTo("/home/rdmatrix/src/core\n");
+  }
+
+  @Test
   void containerSettingsApply() {
     project.matrix(
         """
