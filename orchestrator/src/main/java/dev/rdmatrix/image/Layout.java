@@ -37,10 +37,14 @@ public final class Layout {
     return "/opt/rdmatrix/bin/" + name;
   }
 
+  /** Where a file of dockerfiles/cell is. */
+  public static String file(String name) {
+    return "/opt/rdmatrix/cell/" + name;
+  }
+
   /** The command that runs one of our scripts. */
   public static List<String> script(String name, String... arguments) {
-    return Stream.concat(Stream.of("/bin/bash", "/opt/rdmatrix/cell/" + name), Stream.of(arguments))
-        .toList();
+    return Stream.concat(Stream.of("/bin/bash", file(name)), Stream.of(arguments)).toList();
   }
 
   /** A container that does nothing but wait for commands, for as long as it gets heartbeats. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What became of one step. Paths are relative to the run's folder.
  *
  * @param log for a server/client step, the client's, or the server's if the client never started
+ * @param outOfMemory true if a process was killed for lack of memory while it ran
  * @param started as an ISO 8601 instant
  * @param withheld the artifacts and result files that were not kept, since they hold a secret
  * @param rdma the kind of device that the step got: host, vm or none
@@ -22,6 +23,7 @@ public record StepRecord(
     @Nullable String reason,
     @Nullable String hint,
     @Nullable Integer exitCode,
+    @Nullable Boolean outOfMemory,
     @Nullable String started,
     @Nullable Double seconds,
     @Nullable String log,
@@ -64,12 +66,13 @@ public record StepRecord(
     int killed = 128 + 9;
     return started != null
         && status.isBad()
-        && (status != Status.FAILED || Objects.equals(exitCode, killed));
+        && (status != Status.FAILED || Objects.equals(exitCode, killed) || outOfMemory != null);
   }
 
   public StepRecord edited(Consumer<Builder> edit) {
     var copy = new Builder(name);
     copy.exitCode = exitCode;
+    copy.outOfMemory = outOfMemory;
     copy.started = started;
     copy.seconds = seconds;
     copy.log = log;
@@ -96,6 +99,7 @@ public record StepRecord(
   public static final class Builder {
     private final String name;
     public @Nullable Integer exitCode;
+    public @Nullable Boolean outOfMemory;
     public @Nullable String started;
     public @Nullable Double seconds;
     public @Nullable String log;
@@ -122,6 +126,7 @@ public record StepRecord(
           outcome.reason(),
           outcome.hint(),
           exitCode,
+          outOfMemory,
           started,
           seconds,
           log,

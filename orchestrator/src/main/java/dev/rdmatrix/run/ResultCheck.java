@@ -128,14 +128,22 @@ final class ResultCheck {
 
   /**
    * {@code suiteExited} is whether the script ended by itself, with an exit code that is no crash.
+   * {@code skipped} is the command that it did not get to.
    */
-  Outcome judge(Outcome ended, boolean suiteExited) {
+  Outcome judge(Outcome ended, boolean suiteExited, Optional<String> skipped) {
     Optional<Outcome> fault = fault();
     if (ended.status().isPass()) {
       return fault.orElse(ended);
     }
     if (suiteExited && fault.isEmpty() && !with(TestRecord.Result.KNOWN).isEmpty()) {
-      return Outcome.PASSED;
+      return skipped
+          .map(
+              command ->
+                  new Outcome(
+                      Status.FAILED,
+                      "its failures are known, but the script stopped before: " + command,
+                      "make the suite the script's last command, and give the rest a step of its own"))
+          .orElse(Outcome.PASSED);
     }
     return failedTests()
         .map(failed -> new Outcome(ended.status(), ended.reason() + "; " + failed, ended.hint()))

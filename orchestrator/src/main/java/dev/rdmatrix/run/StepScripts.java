@@ -63,6 +63,9 @@ final class StepScripts {
               .flatMap(ending -> ending.ccache().stream())
               .reduce(StepRecord.Ccache::plus)
               .orElse(null);
+      if (endings.stream().anyMatch(ending -> ending.memoryLimit().isPresent())) {
+        record.outOfMemory = true;
+      }
       sides.values().forEach(Side::close);
     }
   }
@@ -78,7 +81,14 @@ final class StepScripts {
 
   /** What each script wrote to RDMATRIX_ENV. */
   List<String> handedOn() {
-    return endings.stream().map(Ending::handedOn).toList();
+    return endings.stream().map(Ending::handedOn).map(SkippedCommand::leftOutOf).toList();
+  }
+
+  /** What a failure kept from running, in a step that has known failures. */
+  Optional<String> skipped() {
+    return endings.stream()
+        .flatMap(ending -> SkippedCommand.namedIn(ending.handedOn()).stream())
+        .findFirst();
   }
 
   /** Whether it was one script that chose its own exit code, as a suite with failures does. */
@@ -95,7 +105,11 @@ final class StepScripts {
   private Outcome runScript(Step.Script script) {
     Side side = open("");
     Duration timeout = site.step().timeout();
-    Ending ending = side.script().run(script.text(), timeout, false, side::take);
+    String text =
+        site.step().checks().knownFailures().isEmpty()
+            ? script.text()
+            : SkippedCommand.watchedIn(script.text());
+    Ending ending = side.script().run(text, timeout, false, side::take);
     endings.add(ending);
     return ending.judge(timeout);
   }

@@ -158,6 +158,18 @@ class IncrementalIT extends ProjectTest {
   }
 
   @Test
+  void whatAProcessKilledForMemoryLeftIsNotBuiltOn() {
+    project
+        .write("work", "touch half; python3 -c 'bytearray(1) * 300_000_000' || exit 2")
+        .matrix(
+            "'cells': 'OS=debian OS_VER=12', 'container': {'memory': '64m'}, 'steps': {'run': 'bash work'}");
+    assertThat(incremental().exits(1).steps("/out_of_memory")).containsExactly("true");
+    project.write("work", "test ! -e half");
+    assertThat(incremental().exits(0).cells("/incremental/reason"))
+        .containsExactly("its last run was cut short");
+  }
+
+  @Test
   void watchRunsOnEachSaveAndDropsTheRunThatItMadeStale() {
     makeProject("");
     Project.Running watch =

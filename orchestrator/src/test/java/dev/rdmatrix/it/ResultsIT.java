@@ -81,11 +81,15 @@ class ResultsIT extends ProjectTest {
         {'name': 't', 'run': ['sh suite a.xml', 'sh suite b.xml'], 'results': {'format': 'junit', 'path': ['a.xml', 'b.xml']},
          'known_failures': {'test': 'odp', 'reason': 'no paging'}},
         {'name': 'u', 'when': 'always', 'run': 'sh suite c.xml || true', 'results': {'format': 'junit', 'path': ['c.xml', 'd.xml']},
+         'known_failures': {'test': 'odp', 'reason': 'no paging'}},
+        {'name': 'v', 'when': 'always', 'run': ['sh suite e.xml', 'sh suite f.xml'], 'results': {'format': 'junit', 'path': '*.xml'},
          'known_failures': {'test': 'odp', 'reason': 'no paging'}}
         """);
     assertThat(project.run().exits(1).steps("/reason"))
         .containsExactly(
-            "exit code 1", "its results are not whole: it wrote no file that matches d.xml");
+            "exit code 1",
+            "its results are not whole: it wrote no file that matches d.xml",
+            "its failures are known, but the script stopped before: sh suite f.xml");
   }
 
   @Test

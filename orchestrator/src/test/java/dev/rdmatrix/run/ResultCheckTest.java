@@ -104,6 +104,6 @@ class ResultCheckTest {
             List.of(),
             Map.of());
     check.read(files);
-    return check.judge(Outcome.PASSED, false);
+    return check.judge(Outcome.PASSED, false, Optional.empty());
   }
 }
