@@ -98,6 +98,13 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
+          <configuration>
+            <!-- Some machines tell git to trust every user's checkouts. -->
+            <environmentVariables>
+              <GIT_CONFIG_GLOBAL>/dev/null</GIT_CONFIG_GLOBAL>
+              <GIT_CONFIG_NOSYSTEM>1</GIT_CONFIG_NOSYSTEM>
+            </environmentVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>

@@ -122,13 +122,13 @@ class EngineChecks extends ProjectTest {
 
   @Test
   void cellsAtOnceGetTheirOwnPortsAndTakeTurnsUnderALock() {
-    project.shell("chmod 755 ..; mkdir -m 777 ../shared");
+    project.shell("chmod 755 ..; mkdir -m 777 ../turns");
     project.matrix(
         """
-        'matrix': {'OS': 'debian', 'OS_VER': 13, 'N': [1, 2, 3]}, 'container': {'mounts': '%s/shared:/shared:rw'},
+        'matrix': {'OS': 'debian', 'OS_VER': 13, 'N': [1, 2, 3]}, 'container': {'mounts': '%s/turns:/turns:rw'},
         'steps': [
-          {'timeout': '1m', 'run': 'touch /shared/$TEST_PORT; until [ $(ls /shared | wc -l) -ge 3 ]; do sleep 0.1; done'},
-          {'lock': 'turn', 'run': 'mkdir /shared/turn; sleep 1; rmdir /shared/turn'}]
+          {'timeout': '1m', 'run': 'touch /turns/$TEST_PORT; until [ $(ls /turns | wc -l) -ge 3 ]; do sleep 0.1; done'},
+          {'lock': 'turn', 'run': 'mkdir /turns/turn; sleep 1; rmdir /turns/turn'}]
         """
             .formatted(scratch));
     assertThat(project.run("-j", "3").exits(0).leftNoContainer().cells("/status"))

@@ -78,13 +78,16 @@ class WholeEngineIT extends ProjectTest {
   @Test
   void cleanLeavesTheUsersOwnFilesInTheCacheFolder() {
     project.environment.put("RDMATRIX_CACHE_DIR", project.folder.toString());
-    Stream.of("work", "logs", "facts", "downloads", "classes")
+    Stream.of("work", "logs", "facts", "downloads", "classes", "past", "latest")
         .forEach(folder -> project.write(folder + "/mine", ""));
     project
         .write("downloads/" + "0".repeat(64), "")
-        .rdmatrix("clean", "--caches", "--downloads")
+        .write("past/" + "0".repeat(64) + ".json", "{}")
+        .write("latest/" + "0".repeat(64) + ".json", "{\"run\": \"1\", \"folder\": \"gone\"}")
+        .rdmatrix("clean", "--caches", "--downloads", "--runs")
         .exits(0);
-    assertThat(project.shell("ls */mine | wc -l; ls downloads")).isEqualTo("5\nmine\n");
+    assertThat(project.shell("ls */mine | wc -l; ls {downloads,past,latest}/*"))
+        .isEqualTo("7\ndownloads/mine\nlatest/mine\npast/mine\n");
   }
 
   @Test

@@ -43,7 +43,7 @@ class CheckoutTest {
     String said =
         Shell.run(
             folder, "chown -Rh 4242 '%s'; git -C '%1$s' rev-parse 2>&1 || true".formatted(name));
-    assumeTrue(said.contains("safe.directory"), "this machine's git trusts every checkout");
+    assertThat(said).as("git distrusts it").contains("safe.directory");
   }
 
   private RunRecord.Source record(String name) {
