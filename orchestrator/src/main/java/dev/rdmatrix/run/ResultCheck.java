@@ -128,20 +128,20 @@ final class ResultCheck {
 
   /**
    * {@code suiteExited} is whether the script ended by itself, with an exit code that is no crash.
-   * {@code skipped} is the command that it did not get to.
+   * {@code objection} is what speaks against excusing that code.
    */
-  Outcome judge(Outcome ended, boolean suiteExited, Optional<String> skipped) {
+  Outcome judge(Outcome ended, boolean suiteExited, Optional<String> objection) {
     Optional<Outcome> fault = fault();
     if (ended.status().isPass()) {
       return fault.orElse(ended);
     }
     if (suiteExited && fault.isEmpty() && !with(TestRecord.Result.KNOWN).isEmpty()) {
-      return skipped
+      return objection
           .map(
-              command ->
+              why ->
                   new Outcome(
                       Status.FAILED,
-                      "its failures are known, but the script stopped before: " + command,
+                      "its failures are known, but " + why,
                       "make the suite the script's last command, and give the rest a step of its own"))
           .orElse(Outcome.PASSED);
     }

@@ -134,7 +134,7 @@ final class StepRun {
           files.map(wanted -> wanted.fetchWritten(site.file(".results"), site.secrets()));
       written.ifPresent(found -> found.unmatched().forEach(results.get()::miss));
       read(results.get(), written.map(ResultFiles.Written::files).orElseGet(scripts::logs), debug);
-      outcome = results.get().judge(outcome, scripts.exitedNormally(), scripts.skipped());
+      outcome = results.get().judge(outcome, scripts.exitedNormally(), scripts.objection());
     }
     return takeHandedOn(scripts.handedOn(), printed.judge(outcome));
   }

@@ -81,13 +81,13 @@ final class StepScripts {
 
   /** What each script wrote to RDMATRIX_ENV. */
   List<String> handedOn() {
-    return endings.stream().map(Ending::handedOn).map(SkippedCommand::leftOutOf).toList();
+    return endings.stream().map(Ending::handedOn).map(SuiteWatch::leftOutOf).toList();
   }
 
-  /** What a failure kept from running, in a step that has known failures. */
-  Optional<String> skipped() {
+  /** Why known failures must not excuse the exit code. */
+  Optional<String> objection() {
     return endings.stream()
-        .flatMap(ending -> SkippedCommand.namedIn(ending.handedOn()).stream())
+        .flatMap(ending -> SuiteWatch.objectionIn(ending.handedOn()).stream())
         .findFirst();
   }
 
@@ -105,10 +105,13 @@ final class StepScripts {
   private Outcome runScript(Step.Script script) {
     Side side = open("");
     Duration timeout = site.step().timeout();
+    Step.Checks checks = site.step().checks();
     String text =
-        site.step().checks().knownFailures().isEmpty()
-            ? script.text()
-            : SkippedCommand.watchedIn(script.text());
+        checks
+            .results()
+            .filter(unused -> !checks.knownFailures().isEmpty())
+            .map(rules -> SuiteWatch.around(script.text(), launch.paths(rules.paths())))
+            .orElse(script.text());
     Ending ending = side.script().run(text, timeout, false, side::take);
     endings.add(ending);
     return ending.judge(timeout);

@@ -71,7 +71,7 @@ class ResultsIT extends ProjectTest {
   }
 
   @Test
-  void aKnownFailureDoesNotExcuseASuiteThatNeverStarted() {
+  void aKnownFailureExcusesNothingButTheSuitesOwnExitCode() {
     project
         .write(
             "suite",
@@ -83,13 +83,16 @@ class ResultsIT extends ProjectTest {
         {'name': 'u', 'when': 'always', 'run': 'sh suite c.xml || true', 'results': {'format': 'junit', 'path': ['c.xml', 'd.xml']},
          'known_failures': {'test': 'odp', 'reason': 'no paging'}},
         {'name': 'v', 'when': 'always', 'run': ['sh suite e.xml', 'sh suite f.xml'], 'results': {'format': 'junit', 'path': '*.xml'},
+         'known_failures': {'test': 'odp', 'reason': 'no paging'}},
+        {'name': 'w', 'when': 'always', 'run': ['sh suite g.xml || true', 'ls nothing'], 'results': {'format': 'junit', 'path': '*.xml'},
          'known_failures': {'test': 'odp', 'reason': 'no paging'}}
         """);
     assertThat(project.run().exits(1).steps("/reason"))
         .containsExactly(
             "exit code 1",
             "its results are not whole: it wrote no file that matches d.xml",
-            "its failures are known, but the script stopped before: sh suite f.xml");
+            "its failures are known, but the script stopped before: sh suite f.xml",
+            "its failures are known, but its exit code is that of a later command: ls nothing");
   }
 
   @Test
