@@ -82,6 +82,9 @@ public interface Engine extends AutoCloseable {
   /** Takes a name off its image; false when the engine refuses because something uses it. */
   boolean removeImage(String name);
 
+  /** The ids of the images that have no name, and that no other rests on. */
+  List<String> unnamedImages();
+
   /** Removes the images that have this label and no name. */
   void removeUnnamedImages(String label);
 

@@ -88,7 +88,7 @@ final class Builds {
       Engine.Build build, Layer layer, Path logFile, Consumer<String> progress) {
     try (var log = new BuildLog(logFile)) {
       try {
-        engine.build(build, progress.andThen(log::accept));
+        engine.build(build, progress.andThen(log::accept).andThen(new BuildMarks(options.cache())));
         return engine
             .image(build.name())
             .orElseThrow(() -> Problem.machinery("the build broke off").withHint("run again"));

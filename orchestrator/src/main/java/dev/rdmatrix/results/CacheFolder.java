@@ -12,6 +12,8 @@ public enum CacheFolder {
   DOWNLOADS("(url-)?[0-9a-f]{64}|\\.[0-9a-f-]{36}"),
   /** What is known of images, and the locks on their builds. */
   FACTS("[0-9a-f]{64}(\\.json|\\.lock)?"),
+  /** A mark for each image that a step of a build has made, by its short id. */
+  BUILT("[0-9a-f]{12}"),
   /** Of the commands that have no run's folder. */
   LOGS("([a-z-]+-[0-9a-f]{6,12}|doctor-guest)\\.log|shell-\\d{8}-\\d{6}-[0-9a-f]{6}"),
   /** What each folder of --incremental holds. */

@@ -98,7 +98,7 @@ public record Cleaner(
 
   private List<Item> remove(List<Item> found) {
     List<Item> removed = new ArrayList<>();
-    for (Item item : found.stream().filter(each -> !each.used().isAfter(unusedSince)).toList()) {
+    for (Item item : found.stream().filter(this::isOld).toList()) {
       if (dryRun || item.removal().getAsBoolean()) {
         removed.add(item);
       } else {
@@ -112,6 +112,7 @@ public record Cleaner(
   private void removeNotesOn(Kind kind, Optional<Engine> engine) {
     if (kind == Kind.IMAGES) {
       engine.orElseThrow().removeUnnamedImages(ImageStore.STAGE_LABEL);
+      removeBuildRemains(engine.orElseThrow());
       remove(inCache(CacheFolder.FACTS));
       remove(inCache(CacheFolder.LOGS));
     } else if (kind == Kind.WORK_FOLDERS) {
@@ -125,6 +126,21 @@ public record Cleaner(
               CacheFolder.LATEST.in(cache),
               file -> CacheFolder.LATEST.holds(file) && new LatestRun(file).find().isEmpty()));
     }
+  }
+
+  /** What failed builds left, which would keep the images below it on the disk. */
+  private void removeBuildRemains(Engine engine) {
+    List<Item> marks = inCache(CacheFolder.BUILT).stream().filter(this::isOld).toList();
+    for (String id : engine.unnamedImages()) {
+      if (marks.stream().anyMatch(mark -> id.replaceFirst(".*:", "").startsWith(mark.name()))) {
+        engine.removeImage(id);
+      }
+    }
+    remove(marks.stream().filter(mark -> engine.image(mark.name()).isEmpty()).toList());
+  }
+
+  private boolean isOld(Item item) {
+    return !item.used().isAfter(unusedSince);
   }
 
   private List<Item> inCache(CacheFolder folder) {

@@ -244,6 +244,7 @@ class EngineChecks extends ProjectTest {
   @Test
   void cleanRemovesOurImagesExceptOneThatAContainerUses() {
     String inUse = readyImage();
+    List<String> remains = remainsOfAFailedBuild();
     // The user's own names for them, which also spare the other tests a rebuild.
     List<String> others =
         TestEngine.imageNames("rdmatrix/").stream().filter(name -> !name.equals(inUse)).toList();
@@ -254,6 +255,7 @@ class EngineChecks extends ProjectTest {
           .contains("which a container uses");
       assertThat(TestEngine.imageNames("rdmatrix/")).containsExactly(inUse);
       assertThat(TestEngine.imageNames("users-")).hasSameSizeAs(others);
+      assertThat(TestEngine.unnamedImages()).doesNotContainAnyElementsOf(remains);
     } finally {
       TestEngine.client().removeContainerCmd(users).exec();
       for (String name : others) {

@@ -1,6 +1,10 @@
 package dev.rdmatrix.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,5 +23,20 @@ abstract class ProjectTest {
     project.shell(
         "mkdir examples; cp -r '%1$s/examples/qpcopy' examples; cp '%1$s/matrix.json' ."
             .formatted(Project.REPOSITORY));
+  }
+
+  /** The images without a name that it leaves. */
+  List<String> remainsOfAFailedBuild() {
+    List<String> before = TestEngine.unnamedImages();
+    project
+        .matrix(
+            "'cells': 'OS=debian OS_VER=13', 'image': {'setup': {'run': 'false %s'}}, 'steps': {'run': 'true'}"
+                .formatted(UUID.randomUUID()))
+        .rdmatrix("build")
+        .exits(3);
+    List<String> left =
+        TestEngine.unnamedImages().stream().filter(id -> !before.contains(id)).toList();
+    assertThat(left).isNotEmpty();
+    return left;
   }
 }

@@ -71,6 +71,12 @@ final class TestEngine {
         .toList();
   }
 
+  static List<String> unnamedImages() {
+    return client().listImagesCmd().withDanglingFilter(true).exec().stream()
+        .map(image -> image.getId())
+        .toList();
+  }
+
   static long containersCreatedSince(Instant start) {
     Function<Instant, String> stamp =
         time -> "%d.%09d".formatted(time.getEpochSecond(), time.getNano());

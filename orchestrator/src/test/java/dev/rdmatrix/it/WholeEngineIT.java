@@ -92,6 +92,7 @@ class WholeEngineIT extends ProjectTest {
 
   @Test
   void cleanShowsWhatThereIsAndRemovesOnlyWhatIsOursAndOldEnough() {
+    List<String> remains = remainsOfAFailedBuild();
     // An image with no other name, or the engine would let this one go.
     project.matrix(
         "'cells': 'OS=debian OS_VER=12', 'image': {'setup': {'run': 'true %s'}}, 'steps': %s"
@@ -132,11 +133,15 @@ class WholeEngineIT extends ProjectTest {
           .filteredOn(name -> name.startsWith("rdmatrix-"))
           .containsExactly(lookalike);
       assertThat(users.isRunning()).isTrue();
+      assertThat(TestEngine.unnamedImages()).doesNotContainAnyElementsOf(remains);
       assertThat(project.folder.resolve(".rdmatrix/runs").toFile().list()).containsExactly("mine");
 
       String derived = docker.commitCmd(users.getContainerId()).withRepository("users/own").exec();
+      String unnamed = docker.commitCmd(users.getContainerId()).exec();
       users.stop();
       project.rdmatrix("clean").exits(0);
+      assertThat(TestEngine.unnamedImages()).contains(unnamed);
+      docker.removeImageCmd(unnamed).exec();
       assertThat(TestEngine.imageNames("users/")).containsExactly("users/own:latest");
       try (var own = new GenericContainer<>("users/own:latest").withNetworkMode("none")) {
         own.start();

@@ -67,6 +67,16 @@ record DockerDisk(DockerClient client, Calls calls, String apiVersion) {
     return remove("the image " + name, () -> client.removeImageCmd(name).exec());
   }
 
+  List<String> unnamedImages() {
+    return calls.within(
+        Calls.SHORT,
+        "list the images",
+        () ->
+            client.listImagesCmd().withDanglingFilter(true).exec().stream()
+                .map(image -> image.getId())
+                .toList());
+  }
+
   void removeUnnamedImages(String label) {
     calls.run(
         Calls.SHORT,

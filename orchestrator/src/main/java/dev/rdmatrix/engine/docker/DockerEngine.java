@@ -256,6 +256,11 @@ public final class DockerEngine implements Engine {
   }
 
   @Override
+  public List<String> unnamedImages() {
+    return disk.unnamedImages();
+  }
+
+  @Override
   public void removeUnnamedImages(String label) {
     disk.removeUnnamedImages(label);
   }
