@@ -85,6 +85,7 @@ final class CellOptions {
             .say(
                 unpassed.isEmpty()
                     ? "Every cell of the latest run passed."
+                        + leftOut(matrix, repeated.orElseThrow())
                     : "None of these cells is among those that did not pass in the latest run.");
       }
     }
@@ -129,6 +130,16 @@ final class CellOptions {
         .filter(cell -> !cell.status().isPass())
         .map(cell -> matrix.rules().cell(cell.vars()))
         .toList();
+  }
+
+  private static String leftOut(MatrixFile matrix, RunRecord run) {
+    Set<Object> ran =
+        run.cells().stream()
+            .map(cell -> matrix.rules().cell(cell.vars()).identity())
+            .collect(Collectors.toSet());
+    List<Cell> all = Cell.distinct(matrix.cells());
+    long others = all.stream().filter(cell -> !ran.contains(cell.identity())).count();
+    return others == 0 ? "" : " It left out " + others + " of the file's " + all.size() + " cells.";
   }
 
   /** Whether the choice is the whole matrix or a whole set. */

@@ -96,7 +96,7 @@ sealed interface Node {
     }
   }
 
-  private Problem wrongKind(String expected) {
+  default Problem wrongKind(String expected) {
     String found =
         this instanceof Text text
             ? "\"" + text.value() + "\""

@@ -40,6 +40,10 @@ enum Section {
 
   /** Opens an object of this kind, and refuses any key that it does not have. */
   Fields open(Node node) {
+    if (!(node instanceof Node.Members)) {
+      throw node.wrongKind("an object")
+          .withHint("write { \"key\": value, ... }; the keys here are " + NearName.list(keys()));
+    }
     Map<String, Node> values = new HashMap<>();
     for (Node.Member member : node.entries()) {
       if (!keys().contains(member.key())) {

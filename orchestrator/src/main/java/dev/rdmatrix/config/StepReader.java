@@ -125,11 +125,19 @@ final class StepReader {
     return ScriptLint.checked(node, warnings);
   }
 
-  private static Map<String, Template> env(Fields fields) {
+  private Map<String, Template> env(Fields fields) {
     Map<String, Template> env = new LinkedHashMap<>();
     for (Node.Member member : fields.entries("env")) {
       Node.check(member.place(), () -> Variables.checkStepName(member.key()));
-      env.put(member.key(), Template.read(member.value()));
+      Template value = Template.read(member.value());
+      if (value.text().matches("(?s).*\\$" + member.key() + "\\b.*")) {
+        warnings.accept(
+            Warning.at(
+                value.place(),
+                "$" + member.key() + " stays as it is written here",
+                "write ${" + member.key() + "} for its value"));
+      }
+      env.put(member.key(), value);
     }
     return env;
   }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -48,6 +47,7 @@ public record CellRules(
     Cell cell = build(tidied, picked);
     if (base.apply(picked) == Base.DISTRO) {
       checkDistro(cell.variables(), cell.declared());
+      CellLint.check(tidied, written(tidied, picked).keySet(), warnings);
     }
     return cell;
   }
@@ -59,12 +59,8 @@ public record CellRules(
 
   private Cell build(Map<String, String> tidied, List<Integer> picked) {
     Base kind = base.apply(picked);
-    UnaryOperator<Map<String, String>> spelledOut =
-        given -> kind == Base.OWN_DOCKERFILE ? new LinkedHashMap<>(given) : Shorthand.expand(given);
-    Map<String, String> declared = spelledOut.apply(tidied);
-    Map<String, String> variables = spelledOut.apply(env);
-    picked.forEach(index -> variables.putAll(spelledOut.apply(overrides.get(index).env)));
-    variables.putAll(declared);
+    Map<String, String> declared = spelledOut(tidied, kind);
+    Map<String, String> variables = written(tidied, picked);
     Variables.checkCount(variables.size());
 
     variables.putIfAbsent(Variables.BUILD_RDMA_CORE, "0");
@@ -85,6 +81,18 @@ public record CellRules(
         Collections.unmodifiableMap(declared),
         Collections.unmodifiableMap(variables),
         picked);
+  }
+
+  private Map<String, String> written(Map<String, String> tidied, List<Integer> picked) {
+    Base kind = base.apply(picked);
+    Map<String, String> variables = spelledOut(env, kind);
+    picked.forEach(index -> variables.putAll(spelledOut(overrides.get(index).env, kind)));
+    variables.putAll(spelledOut(tidied, kind));
+    return variables;
+  }
+
+  private static Map<String, String> spelledOut(Map<String, String> given, Base kind) {
+    return kind == Base.OWN_DOCKERFILE ? new LinkedHashMap<>(given) : Shorthand.expand(given);
   }
 
   private static void checkDistro(Map<String, String> variables, Map<String, String> declared) {

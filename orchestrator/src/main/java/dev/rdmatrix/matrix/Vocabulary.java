@@ -43,10 +43,7 @@ public final class Vocabulary {
     for (String id : selector.ids()) {
       if (!ids.contains(id)) {
         throw Problem.usage("no cell has the id \"" + id + "\"")
-            .withHint(
-                NearName.nearest(id, ids)
-                    .map(near -> "did you mean \"" + near + "\"?")
-                    .orElse("`rdmatrix list` shows the ids; to test a variable, write NAME=value"))
+            .withHint(idHint(id, ids))
             .at(selector.place());
       }
     }
@@ -78,10 +75,25 @@ public final class Vocabulary {
                         Warning.at(
                             selector.place(),
                             "no cell matches " + term.key() + "=" + value,
-                            takes(term.key()))));
+                            value.toString().contains("=")
+                                ? "put a space between terms; a comma is for the values of one"
+                                : takes(term.key()))));
       }
     }
     return strangers;
+  }
+
+  private static String idHint(String word, List<String> ids) {
+    if (word.matches("(success|failure|always)\\(\\)")) {
+      return "for that, give the step \"when\": \"" + word.replace("()", "") + "\"";
+    }
+    if (word.matches("(?i)&&|\\|\\||and|or")) {
+      return "terms with a space between them must all hold; of a list of selectors, one must";
+    }
+    return NearName.nearest(word, ids)
+        .or(() -> ids.stream().filter(id -> id.startsWith(word + "-")).findFirst())
+        .map(near -> "did you mean \"" + near + "\"?")
+        .orElse("`rdmatrix list` shows the ids; to test a variable, write NAME=value");
   }
 
   /** Without the prefix, which would make every feature's name look near. */

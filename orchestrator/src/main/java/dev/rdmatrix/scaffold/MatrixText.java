@@ -46,6 +46,7 @@ final class MatrixText {
     if (!tests.guard().isEmpty()) {
       lines.add("  " + Jsonc.members(tests.guard()) + ",  // red when nothing was tested");
     }
+    lines.add("  // With \"results\", each test is counted and shown, also one that skips itself.");
     lines.add("  \"run\": " + Jsonc.list(tests.commands()) + " }");
     return String.join("\n", lines);
   }

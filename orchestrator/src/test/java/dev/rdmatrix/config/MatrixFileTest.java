@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -246,6 +247,49 @@ class MatrixFileTest {
             "this excludes nothing: no cell has OS=fedora",
             "no cell matches OS=ubuntu",
             "no cell matches CC=clang");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          OS=debian RDMA_CORE_VER=45                         | add BUILD_RDMA_CORE=1 to build that release
+          OS=debian OS_VERSION=12                            | did you mean OS_VER? If not, set that too
+          OS=debian cc=clang                                 | did you mean CC? If not, set that too
+          OS=debian BUILD_RDMACORE=1                         | did you mean BUILD_RDMA_CORE? If not, set that too
+          OS=debian RDMA_CORE_VER=45 BUILD_RDMA_CORE=0       |
+          OS=debian OS_VER=12-with-rdma-core-45              |
+          OS=debian cc=clang CC=clang FC=flang RDMA_CORE_DIR=x |
+          """)
+  void aCellThatLooksLikeAnotherImageIsAWarning(String line, String hint) throws IOException {
+    read("{\"cells\": \"%s\", \"steps\": {\"run\": \"x\"}}".formatted(line));
+    assertThat(warnings).extracting(Warning::hint).isEqualTo(Stream.ofNullable(hint).toList());
+  }
+
+  @Test
+  void aStepsVariableThatNamesItselfAsAShellWouldIsAWarning() throws IOException {
+    read(
+        "{\"cells\": \"OS=debian\", \"steps\": {\"run\": \"x\", \"env\": {\"PATH\": \"/x:$PATH\", \"R\": \"$RPATH\"}}}");
+    assertThat(warnings).extracting(Warning::hint).containsExactly("write ${PATH} for its value");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "if": "failure()"            | "when": "failure"
+          "if": "OS=debian && CC=gcc"  | terms with a space between them
+          "if": "debian"               | did you mean "debian-12"?
+          "results": "junit.xml"       | the keys here are format
+          """)
+  void aHabitFromElsewhereGetsItsCounterpart(String member, String hint) {
+    assertThat(
+            refusal(
+                "{\"cells\": \"OS=debian OS_VER=12\", \"steps\": {\"run\": \"x\", %s}}"
+                    .formatted(member)))
+        .contains(hint);
   }
 
   @Test

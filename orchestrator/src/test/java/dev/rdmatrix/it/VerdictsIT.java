@@ -45,7 +45,8 @@ class VerdictsIT extends ProjectTest {
     project.write("fixed", "");
     assertThat(project.run("--failed").exits(0).cells("/vars/N")).containsExactly("2", "3");
     Ran nothing = project.run("--failed").exits(0);
-    assertThat(nothing.stderr()).contains("Every cell of the latest run passed");
+    assertThat(nothing.stderr())
+        .contains("Every cell of the latest run passed. It left out 1 of the file's 3 cells.");
     assertThat(nothing.folder()).doesNotExist();
   }
 
