@@ -35,7 +35,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { GRACE_MS = 3000, SHELL_MS = 1000, KILL_MS = 10000, LINGER_MS = 500, TICK_MS = 20 };
+enum { GRACE_MS = 3000, SHELL_MS = 1000, KILL_MS = 10000, LINGER_MS = 500, CATCH_UP_MS = 10000, TICK_MS = 20 };
 
 static pid_t shell;
 static bool shell_ended, stop_asked, no_children, ending;
@@ -229,14 +229,21 @@ static bool has_ended(bool server)
 
 /*
  * A process that the script left in the background may live on for later steps, and hold the
- * output open. We take what is there, wait a moment for the likes of tee, and then discard the rest.
+ * output open. We take what is there, wait for the likes of tee while they print, and then discard
+ * the rest.
  */
 static void finish_output(void)
 {
-	for (long long until = now_ms() + LINGER_MS; output >= 0 && now_ms() < until;)
+	/* No pipe holds more than this. */
+	const unsigned long long backlog = 1 << 20, at_end = relayed;
+	for (long long start = now_ms(), heard = start; output >= 0 && now_ms() < heard + LINGER_MS;) {
+		unsigned long long before = relayed;
 		pump(TICK_MS);
-	/* The moment may have gone on a slow reader. No pipe holds more than this. */
-	for (unsigned long long enough = relayed + (1 << 20); output >= 0;)
+		if (relayed > before && relayed < at_end + backlog && now_ms() < start + CATCH_UP_MS)
+			heard = now_ms();
+	}
+	/* The wait may have gone on a slow reader. */
+	for (unsigned long long enough = relayed + backlog; output >= 0;)
 		if (pending_start < pending_end)
 			pump(LINGER_MS);
 		else if (relayed >= enough || !pump(0))

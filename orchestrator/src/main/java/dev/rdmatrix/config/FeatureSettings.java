@@ -38,7 +38,11 @@ public record FeatureSettings(
 
   /** Refuses a name that is no option's. */
   public String optionName(String name) {
-    return known(name, options.stream().map(BuildOption::name).toList(), "option");
+    return known(name, optionNames(), "option");
+  }
+
+  public List<String> optionNames() {
+    return options.stream().map(BuildOption::name).toList();
   }
 
   private static String known(String name, List<String> names, String kind) {

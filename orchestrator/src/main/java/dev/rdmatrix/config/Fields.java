@@ -14,6 +14,10 @@ import java.util.regex.PatternSyntaxException;
 
 /** The checked members of one {@link Section}. */
 record Fields(Map<String, Node> values) {
+  /** Between two words, and so in no alternative, option or set of characters. */
+  private static final Pattern LINE_BREAK =
+      Pattern.compile("(?s)[^\\[]*[^\\[|(\\\\](\\n|\\\\n)[\\w ].*");
+
   Optional<Node> get(String key) {
     return Optional.ofNullable(values.get(key));
   }
@@ -66,6 +70,14 @@ record Fields(Map<String, Node> values) {
   }
 
   static Pattern regex(String text) {
+    if (text.contains("\b")) {
+      throw Problem.usage("this pattern holds a backspace, which is what \\b means in JSON")
+          .withHint("write \\\\b for the edge of a word");
+    }
+    if (LINE_BREAK.matcher(text).matches()) {
+      throw Problem.usage("this pattern spans lines, but is tried on one line at a time")
+          .withHint("match one of the lines");
+    }
     try {
       return Pattern.compile(text);
     } catch (PatternSyntaxException e) {

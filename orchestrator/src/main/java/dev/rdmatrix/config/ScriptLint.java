@@ -8,8 +8,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * Finds the {@code a && b} lists whose failure {@code bash -e} would not notice: all but the one
- * that ends the script. It reads shell only roughly, which is enough for a warning.
+ * Finds the {@code a && b} and {@code ! a} whose failure {@code bash -e} would not notice: all but
+ * the one that ends the script. It reads shell only roughly, which is enough for a warning.
  */
 final class ScriptLint {
   /** Text in which {@code &&} and {@code ;} mean nothing, or nothing to the outer list. */
@@ -31,6 +31,9 @@ final class ScriptLint {
       Pattern.compile(
           "(?:(?:then|do|else|\\{)\\s+)*(?:if|elif|while|until|test|\\[)\\s.*", Pattern.DOTALL);
 
+  private static final Pattern NEGATION =
+      Pattern.compile("(?:(?:then|do|else|\\{)\\s+)*!\\s(?!.*(&&|\\|\\|)).*", Pattern.DOTALL);
+
   private ScriptLint() {}
 
   /** A script's text: one value, or its lines. */
@@ -44,10 +47,15 @@ final class ScriptLint {
       Node holder =
           node.list().stream().filter(item -> item.text().contains(line)).findFirst().orElse(node);
       warnings.accept(
-          Warning.at(
-              holder.place(),
-              "bash carries on if a command before && fails in: " + line,
-              "put each command on a line of its own, or end the line with `|| exit`"));
+          NEGATION.matcher(line).matches()
+              ? Warning.at(
+                  holder.place(),
+                  "bash carries on whatever comes of: " + line,
+                  "end the line with `|| exit`")
+              : Warning.at(
+                  holder.place(),
+                  "bash carries on if a command before && fails in: " + line,
+                  "put each command on a line of its own, or end the line with `|| exit`"));
     }
     return script;
   }
@@ -76,7 +84,7 @@ final class ScriptLint {
       last--;
     }
     return statements.subList(0, Math.max(0, last)).stream()
-        .filter(statement -> isUnguardedList(statement.group().strip()))
+        .filter(statement -> isUnguarded(statement.group().strip()))
         .map(
             statement ->
                 script
@@ -88,8 +96,9 @@ final class ScriptLint {
         .toList();
   }
 
-  private static boolean isUnguardedList(String statement) {
-    return statement.lastIndexOf("&&") > statement.lastIndexOf("||")
-        && !CONDITION.matcher(statement).matches();
+  private static boolean isUnguarded(String statement) {
+    return NEGATION.matcher(statement).matches()
+        || (statement.lastIndexOf("&&") > statement.lastIndexOf("||")
+            && !CONDITION.matcher(statement).matches());
   }
 }

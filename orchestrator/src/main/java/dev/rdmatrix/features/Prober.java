@@ -31,6 +31,10 @@ final class Prober {
   /** From here on, a shell's exit codes say that the command did not run, or did not end. */
   private static final int FIRST_SHELL_FAULT = 124;
 
+  private static final Pattern NOT_FOUND =
+      Pattern.compile(
+          "(?m)^(.*: command not found|\\S*sh: \\d+: (cannot open .*|\\S+: not found))$");
+
   private record Attempt(int status, String messages) {
     Optional<String> find(Pattern pattern) {
       return pattern.matcher(messages).results().map(found -> found.group(1)).findFirst();
@@ -68,8 +72,12 @@ final class Prober {
 
   private Finding run(Feature.Succeeds probe) {
     Attempt attempt = attempt(Layout.script("try-command.sh"), probe.script());
-    if (attempt.status >= FIRST_SHELL_FAULT) {
-      throw attempt
+    // In a pipeline, or as the script of another shell, that gives an ordinary exit code.
+    Optional<String> missing = attempt.find(NOT_FOUND).filter(line -> attempt.status != 0);
+    if (attempt.status >= FIRST_SHELL_FAULT || missing.isPresent()) {
+      throw missing
+          .map(line -> new Attempt(attempt.status, line))
+          .orElse(attempt)
           .fault()
           .withHint(
               "a probe has 2 minutes, and says no with an exit code from 1 to 123; look for a program with `command -v`");

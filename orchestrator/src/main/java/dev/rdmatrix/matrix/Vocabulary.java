@@ -32,7 +32,15 @@ public final class Vocabulary {
             .at(selector.place());
       }
     }
-    return check(selector, Set.of());
+    List<Warning> strangers = new ArrayList<>(check(selector, Set.of()));
+    selector.terms().stream()
+        .filter(Term::comparesVersions)
+        .filter(term -> cells.stream().allMatch(cell -> cell.get(term.key()).isEmpty()))
+        .forEach(
+            term ->
+                strangers.add(
+                    Warning.at(selector.place(), "no cell matches " + term, takes(term.key()))));
+    return strangers;
   }
 
   /**
@@ -111,6 +119,9 @@ public final class Vocabulary {
   private String takes(String key) {
     Set<String> values = new TreeSet<>();
     cells.forEach(cell -> cell.get(key).ifPresent(values::add));
+    if (values.isEmpty() && key.equals(Variables.RDMA_CORE_VER)) {
+      return "no cell builds rdma-core, and the release of a distro's is known only in a step's \"if\"";
+    }
     return values.isEmpty() ? "no cell sets " + key : key + " takes " + NearName.list(values);
   }
 }

@@ -5,11 +5,16 @@ import dev.rdmatrix.config.MatrixFile;
 import dev.rdmatrix.config.Origin;
 import dev.rdmatrix.config.Overrides;
 import dev.rdmatrix.config.Privacy;
+import dev.rdmatrix.config.Setup;
 import dev.rdmatrix.config.Step;
 import dev.rdmatrix.engine.ContainerSpec;
 import dev.rdmatrix.image.ImageRequest;
 import dev.rdmatrix.image.ImageRequests;
+import dev.rdmatrix.matrix.AnyOf;
 import dev.rdmatrix.matrix.Cell;
+import dev.rdmatrix.matrix.CellRules;
+import dev.rdmatrix.matrix.Term;
+import dev.rdmatrix.matrix.Truth;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.results.Redaction;
@@ -20,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -65,8 +71,19 @@ public record CellPlan(
               SourceRequest.of(file, cell),
               requests.of(cell, settings.image()),
               settings.container());
-      warnOfUnchanged("the image is made", plan.image.variableNames(), plan, warnings);
+      warnOfUnchanged(
+          "the image is made",
+          Stream.concat(
+              plan.image.variableNames(),
+              keysOf(settings.image().setup().stream().map(Setup::condition))),
+          plan,
+          warnings);
       warnOfUnchanged("the source is chosen", file.source().variableNames(), plan, warnings);
+      warnOfUnchanged(
+          "the overrides are chosen",
+          keysOf(file.rules().overrides().stream().map(CellRules.Defaults::choice)),
+          plan,
+          warnings);
       plans.add(plan);
     }
     return plans;
@@ -99,13 +116,27 @@ public record CellPlan(
   private static void warnOfUnchanged(
       String what, Stream<String> names, CellPlan plan, Consumer<Warning> warnings) {
     names
-        .filter(name -> !Objects.equals(plan.variables.get(name), plan.cell.variables().get(name)))
+        .filter(plan::isChangedByCaller)
         .forEach(
             name ->
                 warnings.accept(
                     new Warning(
                         "the steps see your " + name + ", but " + what + " with the file's",
                         "to change that too, use --cell")));
+  }
+
+  private static Stream<String> keysOf(Stream<AnyOf> conditions) {
+    return conditions
+        .flatMap(condition -> condition.selectors().stream())
+        .flatMap(selector -> selector.terms().stream())
+        .map(Term::key);
+  }
+
+  private boolean isChangedByCaller(String name) {
+    Boolean forced = additions.forced.get(name);
+    return forced == null
+        ? !Objects.equals(variables.get(name), cell.variables().get(name))
+        : !cell.get(name).flatMap(Truth::of).equals(Optional.of(forced));
   }
 
   public List<Step> steps() {

@@ -16,8 +16,8 @@ final class HandedOn {
 
   private HandedOn() {}
 
-  /** A problem here is the fault of the step. */
-  static Map<String, String> parse(String text) {
+  /** A problem here is the fault of the step. {@code options} names those of the file. */
+  static Map<String, String> parse(String text, List<String> options) {
     Map<String, String> variables = new LinkedHashMap<>();
     Iterator<String> lines = List.of(text.split("\n", -1)).iterator();
     while (lines.hasNext()) {
@@ -28,6 +28,10 @@ final class HandedOn {
         String value =
             parts.group(2).equals("=") ? parts.group(3) : block(lines, name, parts.group(3));
         Variables.checkStepName(name);
+        if (options.contains(name)) {
+          throw Problem.usage(name + " is an option, and was decided before the steps")
+              .withHint("give your variable another name, or the option a \"needs\"");
+        }
         Variables.checkText("the value of " + name, value);
         variables.put(name, value);
       } else if (!line.isBlank()) {

@@ -24,12 +24,14 @@ import java.util.stream.Stream;
 final class StepRun {
   private final StepSite site;
   private final Step step;
+  private final List<String> options;
   private final StepRecord.Builder record;
   private final Map<String, String> handedOn = new LinkedHashMap<>();
   private Optional<ConfigureSummary> summary = Optional.empty();
 
   /** {@code earlier} holds the attempts before this one. */
-  StepRun(StepSite site, List<StepRecord> earlier) {
+  StepRun(StepSite site, List<StepRecord> earlier, List<String> options) {
+    this.options = options;
     this.site = site;
     step = site.step();
     record = new StepRecord.Builder(step.name());
@@ -154,7 +156,7 @@ final class StepRun {
 
   private Outcome takeHandedOn(List<String> texts, Outcome outcome) {
     try {
-      texts.forEach(text -> handedOn.putAll(HandedOn.parse(text)));
+      texts.forEach(text -> handedOn.putAll(HandedOn.parse(text, options)));
       return outcome;
     } catch (Problem problem) {
       return outcome.status().isPass()

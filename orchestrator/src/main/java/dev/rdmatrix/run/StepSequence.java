@@ -151,7 +151,7 @@ final class StepSequence {
             new StepSite(plan.cell(), step, record.steps.size() + 1, 1, stage, files, events);
         ;
         site = site.nextAttempt()) {
-      var run = new StepRun(site, failed);
+      var run = new StepRun(site, failed, plan.file().features().optionNames());
       StepRecord done = attempt(site, run);
       if (!done.status().isFailure() || failed.size() == step.retries()) {
         variables.putAll(run.handedOn());

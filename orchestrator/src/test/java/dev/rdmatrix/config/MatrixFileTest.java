@@ -268,6 +268,23 @@ class MatrixFileTest {
   }
 
   @Test
+  void aLineBreakThatAPatternDoesNotNeedIsFine() {
+    Stream.of("a[^\\n ]b", "a(\\n|$)", "a|\\nb", "a\\n?", "C:\\\\new")
+        .forEach(text -> assertThat(Fields.regex(text)).hasToString(text));
+  }
+
+  @Test
+  void anOverrideCannotCompareTheReleaseOfADistrosRdmaCore() throws IOException {
+    read(
+        "{\"cells\": \"OS=debian\", \"overrides\": {\"if\": \"RDMA_CORE_VER>=40\", \"env\": {\"A\": 1}}, \"steps\": {\"run\": \"x\"}}");
+    assertThat(warnings)
+        .extracting(Warning::message)
+        .singleElement()
+        .asString()
+        .endsWith("no cell matches RDMA_CORE_VER>=40");
+  }
+
+  @Test
   void aStepsVariableThatNamesItselfAsAShellWouldIsAWarning() throws IOException {
     read(
         "{\"cells\": \"OS=debian\", \"steps\": {\"run\": \"x\", \"env\": {\"PATH\": \"/x:$PATH\", \"R\": \"$RPATH\"}}}");
@@ -283,6 +300,9 @@ class MatrixFileTest {
           "if": "OS=debian && CC=gcc"  | terms with a space between them
           "if": "debian"               | did you mean "debian-12"?
           "results": "junit.xml"       | the keys here are format
+          "fail_on": "\\bFAIL\\b"      | write \\\\b for the edge of a word
+          "fail_on": "3\\nFAILED"      | one line at a time
+          "fail_on": "3\\\\nFAILED"    | one line at a time
           """)
   void aHabitFromElsewhereGetsItsCounterpart(String member, String hint) {
     assertThat(

@@ -98,12 +98,14 @@ class FeaturesIT extends ProjectTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '|',
+      delimiter = '~',
       quoteCharacter = '`',
       textBlock =
           """
-          'run': 'no-such-program'           | no-such-program: command not found
-          'header': 'bits/mathcalls.h'       | list them all in "header"
+          'run': 'no-such-program'           ~ no-such-program: command not found
+          'run': 'no-such-program | grep 1'  ~ no-such-program: command not found
+          'run': 'sh ci/probe.sh'            ~ cannot open ci/probe.sh
+          'header': 'bits/mathcalls.h'       ~ list them all in "header"
           """)
   void aProbeThatCannotRunIsAnErrorAndNotANo(String probe, String said) {
     project.matrix(

@@ -47,6 +47,14 @@ class StepSettingsIT extends ProjectTest {
   }
 
   @Test
+  void failOnSeesWhatASlowFilterStillHasToPrint() {
+    project.write("filter", "while read line; do echo $line; read -t 0.05 <>fifo; done");
+    project.steps(
+        "{'run': ['mkfifo fifo', 'exec > >(bash filter)', 'seq 30', 'echo ERROR'], 'fail_on': 'ERROR'}");
+    assertThat(project.run().exits(1).cells("/reason").get(0)).contains("it printed \"ERROR\"");
+  }
+
+  @Test
   void stepsHandValuesOnInBothDirectionsWithTheGuest() {
     project
         .write("sub dir/x", "")

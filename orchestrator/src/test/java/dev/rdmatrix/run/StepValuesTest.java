@@ -60,7 +60,7 @@ class StepValuesTest {
 
   @Test
   void handedOnValuesKeepEveryByte() {
-    assertThat(HandedOn.parse("A=1\n\nB= x=y <<z \nA=\nC<<E\nl1\n\nE\nCC=mpicc"))
+    assertThat(HandedOn.parse("A=1\n\nB= x=y <<z \nA=\nC<<E\nl1\n\nE\nCC=mpicc", List.of("EFA")))
         .containsExactly(
             entry("A", ""), entry("B", " x=y <<z "), entry("C", "l1\n"), entry("CC", "mpicc"));
   }
@@ -73,10 +73,11 @@ class StepValuesTest {
         "A<<END\nnever closed",
         "JOBS=9",
         "RDMA_CORE_VER=99",
+        "EFA=0",
         "A=\0"
       })
   void badHandedOnLines(String text) {
-    assertThatThrownBy(() -> HandedOn.parse(text)).isInstanceOf(Problem.class);
+    assertThatThrownBy(() -> HandedOn.parse(text, List.of("EFA"))).isInstanceOf(Problem.class);
   }
 
   @Test
