@@ -112,12 +112,18 @@ static void allow_small_cores(void)
     }
 }
 
+struct timespec file_time_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
 static void note_start(void)
 {
     struct stat first;
     close(open(FIRST_STEP, O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
-    /* The clock that files are stamped by. */
-    clock_gettime(CLOCK_REALTIME_COARSE, &step_start);
+    step_start = file_time_now();
     cell_start = stat(FIRST_STEP, &first) ? step_start : first.st_mtim;
 }
 
@@ -180,11 +186,22 @@ static int newest_first(const void *left, const void *right)
     return is_before(a, b) - is_before(b, a);
 }
 
+void find_cores(void)
+{
+    if (!*no_core_reason)
+        search_files(folder, wildcard, collect);
+    if (core_count)
+        qsort(cores, core_count, sizeof *cores, newest_first);
+}
+
+int signal_of_last_core_since(struct timespec time)
+{
+    return core_count && !is_before(cores[0].file.st_mtim, time) ? cores[0].signal : 0;
+}
+
 static void report(FILE *log, bool crashed)
 {
     size_t count = 0;
-    if (core_count)
-        qsort(cores, core_count, sizeof *cores, newest_first);
     while (count < core_count && !is_before(cores[count].file.st_mtim, step_start))
         count++;
     for (size_t i = 0; i < count; i++) {
@@ -220,8 +237,6 @@ static bool is_last_script(void)
 
 void report_and_remove_cores(FILE *log, bool failed, bool crashed)
 {
-    if (!*no_core_reason)
-        search_files(folder, wildcard, collect);
     if (failed)
         report(log, crashed);
     unlink(claim_file(own_session));

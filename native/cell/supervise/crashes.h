@@ -19,10 +19,16 @@ struct core {
 };
 
 /* crashes.c */
+/* By the clock that files are stamped by. */
+struct timespec file_time_now(void);
 /* Before the script's process is made. Sets the limit on cores that it will inherit. */
 void enable_cores(void);
 /* Claims the cores of the script's session, since a server and its client may share a folder. */
 void claim_cores(pid_t session);
+/* Once the script has ended, and before the two below. */
+void find_cores(void);
+/* 0 if there is no such core. */
+int signal_of_last_core_since(struct timespec time);
 /* Writes what a failed step's log should say, and removes the cores. `crashed` is by its exit code. */
 void report_and_remove_cores(FILE *log, bool failed, bool crashed);
 

@@ -245,10 +245,10 @@ static void stop_commands(void)
 }
 
 /* As their subreaper, we inherit even the processes that left the script's session. */
-static void end_all_processes(bool endings_count)
+static void end_all_processes(bool exit_codes_are_judged)
 {
     ending = true;
-    terminate(true, endings_count ? GRACE_MS : 0);
+    terminate(true, exit_codes_are_judged ? GRACE_MS : 0);
     pump_until(&no_children, GRACE_MS);
     /* SIGKILL would replace the signal of the crash, which would then pass for a clean stop. */
     while (!no_children && any_descendant_dumps_core())
@@ -396,6 +396,7 @@ int main(int argc, char **argv)
     bool by_itself = has_ended(server);
     int code = shell_code || !server ? shell_code : orphan_code;
     bool timed_out = !by_itself && !stop_asked, stopping = !by_itself && stop_asked && !daemon;
+    struct timespec end_began = file_time_now();
     if (timed_out && hold_ms)
         hold_overdue(hold_ms);
     else if (stopping)
@@ -403,6 +404,11 @@ int main(int argc, char **argv)
     if (!by_itself || server || daemon)
         end_all_processes(stopping);
     finish_output();
+    find_cores();
+    /* A parent may have collected its child's crash, and kept quiet about it. */
+    int dumped = 128 + signal_of_last_core_since(end_began);
+    if (stopping && !crash_code && is_crash(dumped))
+        crash_code = dumped;
     if (!by_itself)
         code = timed_out ? 0 : crash_code ? crash_code : is_clean_stop(shell_code) ? orphan_code : shell_code;
     bool out_of_memory = memory_kills() > kills_before;

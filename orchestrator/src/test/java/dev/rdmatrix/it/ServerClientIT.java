@@ -143,6 +143,35 @@ class ServerClientIT extends ProjectTest {
   }
 
   @Test
+  void aParentThatKeepsQuietDoesNotHideItsChildsCrashOnAStop() {
+    project.write(
+        "server.py",
+        """
+        import os, signal, sys, time
+        def serve(on_sigterm):
+            signal.signal(signal.SIGTERM, on_sigterm)
+            print("up", flush=True)
+            time.sleep(1000)
+        mode, child = sys.argv[1], os.fork()
+        if child == 0:
+            os.abort() if mode == "earlier" else serve(lambda *unused: os.abort())
+        signal.signal(signal.SIGTERM, lambda *unused: mode == "forwards" and os.kill(child, signal.SIGTERM))
+        os.wait()
+        if mode == "earlier":
+            serve(signal.SIG_DFL)
+        """);
+    project.matrix(
+        """
+        'matrix': {'OS': 'debian', 'OS_VER': 12, 'PARENT': ['forwards', 'ignores', 'earlier']},
+        'steps': {'name': 's', 'server': 'exec python3 server.py $PARENT', 'ready': 'up', 'stop_server': true, 'client': 'sleep 0.2'}
+        """);
+    String crashed =
+        "s: server: crashed with SIGABRT while it was being stopped; client: exit code 0";
+    assertThat(project.run("-j", "3").exits(1).cells("/reason"))
+        .containsExactly(crashed, crashed, "");
+  }
+
+  @Test
   void withoutReadyTheClientStartsAfterADelay() {
     project.steps(
         "{'server': ['touch up', 'until [ -e down ]; do sleep 0.1; done'], 'client': 'mv up down'}");
