@@ -54,7 +54,7 @@ final class CellId {
           add(
               value,
               Distro.named(value)
-                  .filter(distro -> base == CellRules.Base.DISTRO || distro.namesIdWithOwnImage())
+                  .filter(distro -> base == CellRules.Base.DISTRO || distro.isInFirstRelease())
                   .isPresent());
       case Variables.OS_VER -> add(value, value.matches("\\d+(\\.\\d+)*|latest"));
       case Variables.CC -> add(value.replace("-", ""), CCompiler.named(value).isPresent());

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -45,11 +46,12 @@ public record CellRules(
             .boxed()
             .toList();
     Cell cell = build(tidied, picked);
+    Set<String> writtenNames = written(tidied, picked).keySet();
     if (base.apply(picked) == Base.DISTRO) {
       checkDistro(cell.variables(), cell.declared());
-      CellLint.checkNames(written(tidied, picked).keySet(), warnings);
+      CellLint.checkNames(writtenNames, warnings);
     }
-    CellLint.checkRelease(tidied, written(tidied, picked).keySet(), warnings);
+    CellLint.checkRelease(tidied, writtenNames, warnings);
     return cell;
   }
 

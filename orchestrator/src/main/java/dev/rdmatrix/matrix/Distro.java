@@ -41,10 +41,10 @@ public enum Distro {
   }
 
   /**
-   * With an image of the user's, the other names count as free words in a cell's id. Stored runs
-   * depend on that.
+   * With an image of the user's, a later distro's name is an ordinary word in a cell's id, as it
+   * was in the first release. Stored runs depend on that.
    */
-  boolean namesIdWithOwnImage() {
+  boolean isInFirstRelease() {
     return compareTo(LEAP) <= 0;
   }
 

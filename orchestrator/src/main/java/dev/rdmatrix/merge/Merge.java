@@ -1,6 +1,8 @@
 package dev.rdmatrix.merge;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
 import dev.rdmatrix.config.MatrixFile;
@@ -128,26 +130,31 @@ public final class Merge {
     return Arrays.asList(run.env(), run.forced());
   }
 
-  /** Its pass would take the place of the failure, and may not have tested what failed. */
-  private void refuseIfMendedWithOtherSettings(CellRecord merged) {
-    Set<List<Object>> failedWith = settingsOf(merged.id(), Status::isFailure);
-    if (merged.status().isPass()
-        && !settingsOf(merged.id(), Status::isPass).containsAll(failedWith)) {
-      throw Problem.usage(
-              merged.id()
-                  + " failed in one run, and has passed only with another --env, --enable or --disable")
-          .withHint("run it again with the settings that it failed with, or leave that run out");
+  /** Such a pass would take the place of the failure, and may not have tested what failed. */
+  private void refuseIfMendedWithOtherSettings(List<CellRecord> merged) {
+    Map<String, Set<List<Object>>> failedWith = settingsByCell(Status::isFailure);
+    Map<String, Set<List<Object>>> passedWith = settingsByCell(Status::isPass);
+    for (CellRecord cell : merged) {
+      if (cell.status().isPass()
+          && !passedWith
+              .getOrDefault(cell.id(), Set.of())
+              .containsAll(failedWith.getOrDefault(cell.id(), Set.of()))) {
+        throw Problem.usage(
+                cell.id()
+                    + " failed in one run, and has passed only with another --env, --enable or --disable")
+            .withHint("run it again with the settings that it failed with, or leave that run out");
+      }
     }
   }
 
-  private Set<List<Object>> settingsOf(String id, Predicate<Status> ending) {
+  private Map<String, Set<List<Object>>> settingsByCell(Predicate<Status> wanted) {
     return records()
-        .filter(
+        .flatMap(
             run ->
                 run.cells().stream()
-                    .anyMatch(cell -> cell.id().equals(id) && ending.test(cell.status())))
-        .map(Merge::settings)
-        .collect(toSet());
+                    .filter(cell -> wanted.test(cell.status()))
+                    .map(cell -> Map.entry(cell.id(), settings(run))))
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toSet())));
   }
 
   /** Where each run's files go in the merged folder. */
@@ -199,7 +206,7 @@ public final class Merge {
     }
 
     if (records().map(Merge::settings).distinct().count() > 1) {
-      cells.forEach(this::refuseIfMendedWithOtherSettings);
+      refuseIfMendedWithOtherSettings(cells);
       warnings.accept(
           new Warning(
               "the runs differ in --env, --enable or --disable",
