@@ -2,7 +2,11 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -181,6 +185,34 @@ class NodesIT extends ProjectTest {
 
     assertThat(ran.logs(0).get(1)).doesNotContain("reached");
     assertThat(ran.cells("/status")).containsOnly("cancelled");
+  }
+
+  @Test
+  @Tag("slow")
+  void twentyCellsOfTwoNodesTakeTurnsWithMemoryForThreeGuests() {
+    // Guests may take 75% of the engine's memory, and use only what they touch.
+    long mebibytes = (TestEngine.client().infoCmd().exec().getMemTotal() >> 20) * 22 / 100;
+    project.matrix(
+        """
+        'matrix': {'OS': 'debian', 'OS_VER': 12, 'N': %s}, 'vm': {'memory': '%dm'},
+        'steps': {'nodes': 2, %s, 'client': 'rping -c -V -C 5 -a $RDMA_ADDR -p $TEST_PORT'}
+        """
+            .formatted(IntStream.range(0, 20).boxed().toList(), mebibytes, RPING));
+    Ran ran = project.run("-j", "4").exits(0).leftNoContainer();
+
+    List<Instant> startsAndEnds =
+        ran.results()
+            .get("cells")
+            .valueStream()
+            .map(cell -> cell.at("/steps/0"))
+            .sorted(Comparator.comparing(step -> Instant.parse(step.get("started").asText())))
+            .flatMap(
+                step -> {
+                  Instant start = Instant.parse(step.get("started").asText());
+                  return Stream.of(start, start.plusSeconds(step.get("seconds").asLong()));
+                })
+            .toList();
+    assertThat(startsAndEnds).hasSize(40).isSorted();
   }
 
   @Test
