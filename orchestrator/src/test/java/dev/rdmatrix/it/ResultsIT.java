@@ -92,7 +92,7 @@ class ResultsIT extends ProjectTest {
             "exit code 1",
             "its results are not whole: it wrote no file that matches d.xml",
             "its failures are known, but the script stopped before: sh suite f.xml",
-            "its failures are known, but its exit code is that of a later command: ls nothing");
+            "its failures are known, but its exit code is that of another command: ls nothing");
   }
 
   @Test

@@ -211,7 +211,7 @@ class StepSequenceTest {
         call ->
             new Reply(
                 "<testsuite><testcase name='odp'><failure/></testcase></testsuite>\n" + lastLine,
-                "",
+                "\nRDMATRIX_WATCH=end\n",
                 ending);
     run(
         "{'run': 'a', 'results': {'format': 'junit'}, 'known_failures': {'test': 'odp', 'reason': 'none'}}");
