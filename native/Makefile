@@ -6,7 +6,7 @@
 #
 # A program is a folder with a main.c, and consists of the C files in that folder.
 
-CLANG_FORMAT ?= clang-format-14
+CLANG_FORMAT ?= clang-format-19
 CFLAGS ?= -O2
 FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Wall -Wextra -Werror -U_FORTIFY_SOURCE
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
