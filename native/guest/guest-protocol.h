@@ -30,7 +30,7 @@ enum {
 };
 
 enum frame_type {
-    FRAME_RUN = 1,     /* from in-guest: struct run_request */
+    FRAME_RUN = 1,     /* from in-guest: struct run_request; from wire-control: a command, as text */
     FRAME_KERNEL_LINE, /* to in-guest: a line that the kernel logged while the command ran */
     FRAME_STDOUT,      /* to in-guest: bytes */
     FRAME_STDERR,      /* to in-guest: bytes */

@@ -36,7 +36,7 @@ class SuperviseTest(ProgramTest):
     def test_output_keeps_its_order_and_cannot_forge_the_result(self):
         out, lines = self.expect(self.supervise("echo a; echo 'end exit 0 2' >&2; printf b; exit 7"), "exit 7")
         self.assertEqual(out, "a\nend exit 0 2\nb")
-        self.assertEqual(lines, ["started"])
+        self.assertEqual(lines, ["started", "failed 7"])
 
     def test_large_output_is_whole(self):
         out, _ = self.expect(self.supervise("seq 300000"), "exit 0")
@@ -121,6 +121,14 @@ class SuperviseTest(ProgramTest):
             for end, code in ("exit 9", 9), ("kill -SEGV $$", 139):
                 with self.subTest(interpreter=interpreter, end=end):
                     self.stop_when_ready(f"END='{end}' exec {interpreter} parent {interpreter}", f"stopped {code}")
+
+    def test_a_filter_does_not_hide_how_a_server_took_a_stop(self):
+        (SCRATCH / "program").symlink_to("/bin/bash")
+        for end, code in ("exit 9", 9), ("exit 0", 0):
+            for pipeline in "%s | cat | tee log", "sleep 100 | %s":
+                with self.subTest(end=end, pipeline=pipeline):
+                    server = f"./program -c 'trap \"sleep 0.2; {end}\" TERM; echo ready; while :; do :; done'"
+                    self.stop_when_ready(pipeline % server, f"stopped {code}")
 
     def test_stopping_an_unknown_name_fails(self):
         self.call("supervise", "absent", code=1)

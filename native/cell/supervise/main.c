@@ -7,8 +7,17 @@
  * The script comes in RDMATRIX_SCRIPT, and each of its variables as RDMATRIX_SET_<name>, so that
  * none shows in a command line or acts on this program. Its output, both streams in order, goes to
  * stdout, followed by the backtraces of a script that failed. On stderr, which it cannot reach, we
- * say "started", then "crash PROGRAM" for each core that a failed script left, "env HEX" for each
- * piece of what it wrote to RDMATRIX_ENV, "ccache HITS MISSES" if it compiled, and at last one of
+ * say "started", and then those of these lines that apply:
+ *
+ *   failed CODE          at once, since its node may be crashed before we get to the last line
+ *   disk-full            it did not pass, and the disk is full
+ *   no-cross-memory      it did not pass, and the container refuses cross-memory attach
+ *   crash PROGRAM        for each core that a failed script left
+ *   env HEX              for each piece of what it wrote to RDMATRIX_ENV
+ *   ccache HITS MISSES
+ *   out-of-memory        the kernel killed a process for memory meanwhile
+ *
+ * The last line is one of
  *
  *   end exit|signal|timeout|stopped EXIT_CODE OUTPUT_BYTES
  *   fault MESSAGE
@@ -224,22 +233,25 @@ static void pump_until(const bool *done, long long millis)
  * Sends SIGTERM, and returns whether there was anything to send it to. A parent that is about to end can still collect
  * its child's exit status, which is then lost. So a child is spared, for at most this long, until its parent has gone.
  */
-static bool terminate(bool shells_too, long long spare_children_ms)
+static bool terminate(enum selection which, long long spare_children_ms)
 {
-    struct processes list = list_descendants(shells_too);
+    struct processes list = list_descendants(which);
     for (long long until = now_ms() + spare_children_ms; terminate_processes(list, now_ms() < until);)
         pump(TICK_MS);
     free(list.all);
     return list.count > 0;
 }
 
-/* Shells are spared at first, since only they can tell us how their commands took the signal. */
+/*
+ * Shells are spared at first, since only they can tell us how their commands took the signal. So are filters such as
+ * tee, which end with their input: their own signal would hide the exit code of the pipeline's first command.
+ */
 static void stop_commands(void)
 {
     ending = true;
-    if (!terminate(false, GRACE_MS))
+    if (!terminate(NO_SHELLS_OR_FILTERS, GRACE_MS))
         return;
-    for (long long until = now_ms() + GRACE_MS; signal_descendants(0, false) > 0 && now_ms() < until;)
+    for (long long until = now_ms() + GRACE_MS; signal_descendants(0, NO_SHELLS) > 0 && now_ms() < until;)
         pump(TICK_MS);
     pump_until(&no_children, SHELL_MS);
 }
@@ -248,13 +260,13 @@ static void stop_commands(void)
 static void end_all_processes(bool exit_codes_are_judged)
 {
     ending = true;
-    terminate(true, exit_codes_are_judged ? GRACE_MS : 0);
+    terminate(ALL_PROCESSES, exit_codes_are_judged ? GRACE_MS : 0);
     pump_until(&no_children, GRACE_MS);
     /* SIGKILL would replace the signal of the crash, which would then pass for a clean stop. */
     while (!no_children && any_descendant_dumps_core())
         pump(TICK_MS);
     for (long long until = now_ms() + KILL_MS; !no_children && now_ms() < until; pump(TICK_MS))
-        signal_descendants(SIGKILL, true);
+        signal_descendants(SIGKILL, ALL_PROCESSES);
 }
 
 /* A server lives for as long as any of its processes does, unless one has failed. */
@@ -265,7 +277,7 @@ static bool has_ended(bool server)
 
 static void hold_overdue(long long millis)
 {
-    signal_descendants(SIGSTOP, true);
+    signal_descendants(SIGSTOP, ALL_PROCESSES);
     fputs("overdue\n", stderr);
     pump_until(&stop_asked, millis);
 }
@@ -397,6 +409,8 @@ int main(int argc, char **argv)
     int code = shell_code || !server ? shell_code : orphan_code;
     bool timed_out = !by_itself && !stop_asked, stopping = !by_itself && stop_asked && !daemon;
     struct timespec end_began = file_time_now();
+    if (by_itself && code && !daemon)
+        fprintf(stderr, "failed %d\n", code);
     if (timed_out && hold_ms)
         hold_overdue(hold_ms);
     else if (stopping)

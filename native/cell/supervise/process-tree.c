@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static pid_t parent_of(pid_t pid)
@@ -38,6 +40,22 @@ static bool is_shell(pid_t pid)
     return !strcmp(name, "bash") || !strcmp(name, "sh") || !strcmp(name, "dash");
 }
 
+static bool is_filter(pid_t pid)
+{
+    char path[32], input[8] = "";
+    struct stat process;
+    snprintf(path, sizeof path, "/proc/%d/fd/0", pid);
+    if (lstat(path, &process))
+        return false;
+    /* Without CAP_SYS_PTRACE, which a container lacks, only its own user may read the link. */
+    gid_t own_group = setfsgid(process.st_gid);
+    uid_t own_user = setfsuid(process.st_uid);
+    bool is_pipe = readlink(path, input, sizeof input - 1) > 0 && !strncmp(input, "pipe:", 5);
+    setfsuid(own_user);
+    setfsgid(own_group);
+    return is_pipe;
+}
+
 static bool is_descendant(pid_t pid)
 {
     pid_t ancestor = pid;
@@ -65,13 +83,14 @@ static bool is_dumping_core(pid_t pid)
     return scan_number(fopen(path, "re"), "CoreDumping: %ld");
 }
 
-struct processes list_descendants(bool shells_too)
+struct processes list_descendants(enum selection which)
 {
     struct processes list = {0};
     DIR *proc = opendir("/proc");
     for (struct dirent *entry; proc && (entry = readdir(proc));) {
         pid_t pid = atoi(entry->d_name);
-        if (!is_descendant(pid) || (!shells_too && is_shell(pid)))
+        if (!is_descendant(pid) || (which != ALL_PROCESSES && is_shell(pid)) ||
+            (which == NO_SHELLS_OR_FILTERS && is_filter(pid)))
             continue;
         struct process *longer = realloc(list.all, (list.count + 1) * sizeof *longer);
         if (!longer)
@@ -84,9 +103,9 @@ struct processes list_descendants(bool shells_too)
     return list;
 }
 
-int signal_descendants(int signal, bool shells_too)
+int signal_descendants(int signal, enum selection which)
 {
-    struct processes list = list_descendants(shells_too);
+    struct processes list = list_descendants(which);
     int count = 0;
     for (size_t i = 0; i < list.count; i++)
         count += kill(list.all[i].pid, signal) == 0;
@@ -123,7 +142,7 @@ bool terminate_processes(struct processes list, bool parents_first)
 
 bool any_descendant_dumps_core(void)
 {
-    struct processes list = list_descendants(true);
+    struct processes list = list_descendants(ALL_PROCESSES);
     bool found = false;
     for (size_t i = 0; !found && i < list.count; i++)
         found = is_dumping_core(list.all[i].pid);

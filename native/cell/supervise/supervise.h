@@ -11,15 +11,18 @@ struct processes {
     struct process {
         pid_t pid;
         bool signalled;
-    } * all;
+    } *all;
     size_t count;
 };
 
+/* A filter is a process whose input is a pipe. */
+enum selection { ALL_PROCESSES, NO_SHELLS, NO_SHELLS_OR_FILTERS };
+
 /* The descendants of this process. The caller frees the list. */
-struct processes list_descendants(bool shells_too);
+struct processes list_descendants(enum selection which);
 
 /* Signals them, and returns how many there were. */
-int signal_descendants(int signal, bool shells_too);
+int signal_descendants(int signal, enum selection which);
 
 /*
  * Sends SIGTERM to those that have not had it, and returns whether any is left. With parents_first, a process is left

@@ -72,9 +72,17 @@ void adopt_host_name(const char *name);
 char *compose_hosts(char *of_cell, const char *name, int node, int nodes);
 
 /* kernel-log.c */
-/* Returns a descriptor that gives only what the kernel says from now on. */
-int open_kernel_log(void);
-bool read_kernel_line(int log, char *line, size_t size);
+enum { MOST_KERNEL_LINES = 4000 };
+
+struct kernel_log {
+    int file, lines;
+    bool overrun, shortened;
+};
+
+/* It gives only what the kernel says from now on. */
+struct kernel_log open_kernel_log(void);
+/* False if there is none yet. A line that is to be left out comes back empty. */
+bool read_kernel_line(struct kernel_log *log, char *line, size_t size);
 
 /* identity.c */
 /* Takes on the user, groups, capabilities and umask in the text of a /proc/PID/status. */

@@ -19,7 +19,7 @@ static struct {
     int socket;
     uint64_t count;
     struct iwarp_connections connections;
-} * tap;
+} *tap;
 
 uint64_t read_counter(const char *name)
 {

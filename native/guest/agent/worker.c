@@ -14,7 +14,7 @@
 
 #include "agent.h"
 
-enum { CHUNK_SIZE = 64 * 1024, STREAM_COUNT = 2, MOST_KERNEL_LINES = 4000 };
+enum { CHUNK_SIZE = 64 * 1024, STREAM_COUNT = 2 };
 
 static const enum frame_type stream_types[STREAM_COUNT] = {FRAME_STDOUT, FRAME_STDERR};
 
@@ -89,18 +89,26 @@ static size_t forward(int port, struct job *job, int stream)
     return 0;
 }
 
-/* Passes output on until the command exits, and returns its exit code. */
-static int follow(int port, struct job *job)
+static void forward_kernel_lines(int port, struct kernel_log *log)
 {
-    enum { LAUNCHER = STREAM_COUNT, EXIT, WATCHED };
+    char line[1024];
+    /* A kernel that never stops talking must not keep the command from ending. */
+    for (int count = 0; count < MOST_KERNEL_LINES && read_kernel_line(log, line, sizeof line); count++)
+        if (*line)
+            answer(port, FRAME_KERNEL_LINE, line, strlen(line));
+}
+
+/* Passes output on until the command exits, and returns its exit code. A fault may crash the node before that. */
+static int follow(int port, struct job *job, struct kernel_log *kernel_log)
+{
+    enum { LAUNCHER = STREAM_COUNT, KERNEL, EXIT, WATCHED };
     int process = pidfd_open(job->pid, 0);
     if (process < 0)
         err(1, "cannot watch a command");
     for (bool exited = false; !exited;) {
         struct pollfd watched[WATCHED] = {
-            {.fd = job->streams[0], .events = POLLIN},
-            {.fd = job->streams[1], .events = POLLIN},
-            [LAUNCHER] = {.fd = port, .events = POLLIN},
+            {.fd = job->streams[0], .events = POLLIN},   {.fd = job->streams[1], .events = POLLIN},
+            [LAUNCHER] = {.fd = port, .events = POLLIN}, [KERNEL] = {.fd = kernel_log->file, .events = POLLIN},
             [EXIT] = {.fd = process, .events = POLLIN},
         };
         if (poll(watched, WATCHED, -1) < 0)
@@ -108,6 +116,8 @@ static int follow(int port, struct job *job)
         for (int stream = 0; stream < STREAM_COUNT; stream++)
             if (watched[stream].revents)
                 forward(port, job, stream);
+        if (watched[KERNEL].revents)
+            forward_kernel_lines(port, kernel_log);
         if (watched[LAUNCHER].revents) {
             struct frame frame = {0};
             hear(port, &frame);
@@ -169,15 +179,6 @@ static void prepare_for(const struct command *command)
     close(lock);
 }
 
-static void send_kernel_lines(int port, int log)
-{
-    char line[1024];
-    /* A kernel that never stops talking must not keep the command from ending. */
-    for (int count = 0; count < MOST_KERNEL_LINES && read_kernel_line(log, line, sizeof line); count++)
-        answer(port, FRAME_KERNEL_LINE, line, strlen(line));
-    close(log);
-}
-
 static struct outcome run(const struct worker *worker, const struct frame *request, const struct frame *caller)
 {
     struct command command;
@@ -190,9 +191,9 @@ static struct outcome run(const struct worker *worker, const struct frame *reque
     prepare_for(&command);
     uint64_t packets_before = sent_packets(), kills_before = oom_kills();
 
-    int kernel_log = open_kernel_log();
+    struct kernel_log kernel_log = open_kernel_log();
     struct job job = start_job(worker, &command);
-    int exit_code = follow(worker->port, &job);
+    int exit_code = follow(worker->port, &job, &kernel_log);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         drain(worker->port, &job, stream);
     close(job.input[0]);
@@ -200,7 +201,8 @@ static struct outcome run(const struct worker *worker, const struct frame *reque
     rmdir(job.cgroup); /* unless it has left processes behind */
     free(command.arguments);
     flush_cell();
-    send_kernel_lines(worker->port, kernel_log);
+    forward_kernel_lines(worker->port, &kernel_log);
+    close(kernel_log.file);
 
     uint64_t packets = sent_packets();
     return (struct outcome){

@@ -141,6 +141,29 @@ class NodesIT extends ProjectTest {
   }
 
   @Test
+  void aKernelsReportOutlivesALongLogAndTheCrashOfItsNode() {
+    project.steps(
+        """
+        {'rdma': 'required', 'nodes': 2, 'user': 'root', 'ready': 'up', 'client': 'sleep 1; rdmatrix-fault crash node1',
+         'server': 'for i in {1..4100}; do echo chatter >/dev/kmsg; done; echo WARNING: late >/dev/kmsg; echo up; sleep 1000'}
+        """);
+    Ran ran = project.run().exits(0);
+    assertThat(ran.steps("/kernel_reports/0")).containsExactly("node1: WARNING: late");
+    assertThat(ran.file(ran.steps("/nodes/0/kernel_log").get(0))).contains("after 4000 lines");
+  }
+
+  @Test
+  void aServerThatHasFailedIsNotExcusedByTheCrashOfItsNode() {
+    // The loop ignores SIGTERM, so the supervisor is still at work for 3 s.
+    project.steps(
+        """
+        {'rdma': 'required', 'nodes': 2, 'ready': 'up', 'client': 'touch started; until [ -e ending ]; do sleep 0.1; done; rdmatrix-fault crash node1',
+         'server': ['(trap `touch ending` TERM; echo up; while :; do sleep 0.1 || :; done) &', 'until [ -e started ]; do sleep 0.1; done', 'exit 7']}
+        """);
+    assertThat(project.run().exits(1).steps("/reason").get(0)).startsWith("server: exit code 7");
+  }
+
+  @Test
   void aLostNodeIsAnErrorThatNamesIt() {
     project.matrix(
         """

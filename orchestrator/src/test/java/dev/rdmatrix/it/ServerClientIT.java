@@ -195,7 +195,7 @@ class ServerClientIT extends ProjectTest {
         """
         'env': {'OS': 'debian', 'OS_VER': 12},
         'matrix': {'SERVER': ['trap `sleep 0.3` EXIT; python3 s.py crash', 'python3 s.py soon &', 'python3 s.py complain',
-                              'python3 s.py complain || test $? = 1', 'python3 s.py obey &']},
+                              'python3 s.py complain || test $? = 1', 'python3 s.py obey &', 'python3 -u s.py complain | tee log']},
         'steps': {'name': 's', 'server': 'eval \\'$SERVER\\'', 'ready': 'is up', 'client': 'touch called', 'stop_server': true}
         """);
     Ran ran = project.run("-j", "3").exits(1);
@@ -205,7 +205,8 @@ class ServerClientIT extends ProjectTest {
             "s: server: exit code 139 (SIGSEGV); client: exit code 0",
             "s: server: exit code 1 while it was being stopped; client: exit code 0",
             "",
-            "");
-    assertThat(ran.cells("/steps/0/exit_code")).containsExactly("139", "139", "1", "", "");
+            "",
+            "s: server: exit code 1 while it was being stopped; client: exit code 0");
+    assertThat(ran.cells("/steps/0/exit_code")).containsExactly("139", "139", "1", "", "", "1");
   }
 }

@@ -53,9 +53,10 @@ record ScriptExit(
     POWERED_OFF
   }
 
-  static ScriptExit poweredOff(Node.Usage usage) {
+  /** Of a script whose node was crashed before the whole of its end was told. */
+  static ScriptExit beforePowerOff(Kind kind, int code, Node.Usage usage) {
     return new ScriptExit(
-        Kind.POWERED_OFF, 0, Optional.empty(), usage, false, Optional.empty(), List.of(), "");
+        kind, code, Optional.empty(), usage, false, Optional.empty(), List.of(), "");
   }
 
   boolean wasPoweredOff() {

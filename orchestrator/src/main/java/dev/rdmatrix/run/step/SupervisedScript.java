@@ -122,7 +122,11 @@ final class SupervisedScript {
 
   private ScriptExit exit(long received, Node.Usage usage) {
     if (usage.poweredOff() && control.stream().noneMatch(END.asMatchPredicate())) {
-      return ScriptExit.poweredOff(usage);
+      return said("failed ")
+          .map(
+              code ->
+                  ScriptExit.beforePowerOff(ScriptExit.Kind.EXIT, Integer.parseInt(code), usage))
+          .orElseGet(() -> ScriptExit.beforePowerOff(ScriptExit.Kind.POWERED_OFF, 0, usage));
     }
     said("fault ")
         .ifPresent(
@@ -204,7 +208,7 @@ final class SupervisedScript {
                         .filter(
                             line ->
                                 !line.matches(
-                                    "started|overdue|no-cross-memory|env.*|ccache .*|crash .*"))
+                                    "started|overdue|failed .*|no-cross-memory|env.*|ccache .*|crash .*"))
                         .findFirst())
             .orElse("the program that watches it was killed");
     return Problem.machinery("the step's end was never seen: " + cause)
