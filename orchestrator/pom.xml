@@ -520,6 +520,7 @@
                 <test>dev.rdmatrix.run.cell.*Test</test>
                 <test>dev.rdmatrix.run.step.*Test</test>
                 <test>dev.rdmatrix.cli.ReportCommandTest</test>
+                <test>dev.rdmatrix.report.analysis.MatrixCoverageTest</test>
               </targetTests>
               <excludedTestClasses>
                 <test>dev.rdmatrix.run.step.SuiteWatchTest</test>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rdmatrix.problem.Warning;
 import dev.rdmatrix.record.CellRecord;
+import dev.rdmatrix.record.Dependency;
 import dev.rdmatrix.record.Outcome;
 import dev.rdmatrix.record.RunFolder;
 import dev.rdmatrix.record.RunRecord;
@@ -193,6 +194,41 @@ class MergeTest {
   private CellRecord from(String id, String place, String digest) {
     return cell(id, "passed")
         .with(copy -> copy.source(new RunRecord.Source(digest, null, null, null, place)));
+  }
+
+  @Test
+  void cellsMustAgreeOnTheCommitOfEachRef() {
+    RunRecord first = run(null, at("a", "main", "1"), at("b", "v2", "2"));
+    assertThat(merge(first, run(null, at("b", "v2", "2"))).cells()).hasSize(2);
+    assertThatThrownBy(() -> merge(first, run(null, at("b", "v2", "3"))))
+        .hasMessageContaining("runs of different commits of v2 in ucx");
+
+    Function<String, RunRecord> rdmaCoreAt =
+        commit ->
+            run(
+                null,
+                cell("a", "passed")
+                    .with(
+                        copy ->
+                            copy.rdmaCore(
+                                new CellRecord.RdmaCore(
+                                    "60", "source", "upstream", "master", commit))));
+    assertThatThrownBy(() -> merge(rdmaCoreAt.apply("1"), rdmaCoreAt.apply("2")))
+        .hasMessageContaining("runs of different commits of master");
+  }
+
+  private CellRecord at(String id, String ref, String commit) {
+    return cell(id, "passed").withDependencies(List.of(new Dependency("ucx", ref, commit, null)));
+  }
+
+  @Test
+  void aStepThatPassesInAPartialRunMendsNothing() {
+    RunRecord merged =
+        merge(
+            run(null, cell("a", "failed passed")),
+            run(null, cell("a", "passed failed").withPartial(true)),
+            run(null, cell("a", "skipped passed")));
+    assertThat(Verdict.of(merged)).isEqualTo(Verdict.FAILED);
   }
 
   @Test

@@ -32,12 +32,10 @@ class VerdictTest {
       cell.allowed(word.endsWith("!"));
       cells.add(cell.build().withOutcome(Outcome.of(status(word), "why")));
     }
-    assertThat(
-            Verdict.of(
-                    new RunRecord(
-                        1, "run", "name", "sum", true, null, null, null, null, null, null, cells))
-                .exitCode())
-        .isEqualTo(code);
+    var run =
+        new RunRecord(1, "run", "name", "sum", true, null, null, null, null, null, null, cells);
+    assertThat(Verdict.of(run).exitCode()).isEqualTo(code);
+    assertThat(Verdict.isAllSkipped(run)).isEqualTo(statuses.equals("skipped skipped"));
   }
 
   @ParameterizedTest

@@ -56,6 +56,17 @@ class FabtestsTest {
 
   @TempDir Path folder;
 
+  /** A known failure excuses a sanitizer's report in its own output. */
+  @Test
+  void aTestDoesNotGetTheOutputOfTheOneBefore() {
+    ParsedResults parsed =
+        read(
+            VERBOSE.replace(
+                "result: Excluded\n", "result: Fail\n  server_cmd: a\n  client_cmd: b\n"));
+    assertThat(parsed.tests.get(1).toString()).contains("fi_enable");
+    assertThat(parsed.tests.get(2).toString()).doesNotContain("fi_enable");
+  }
+
   private ParsedResults read(String text) {
     var parsed = new ParsedResults();
     Fabtests.read(Samples.file(folder, text), "it", parsed);

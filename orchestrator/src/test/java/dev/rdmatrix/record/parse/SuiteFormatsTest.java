@@ -141,6 +141,70 @@ class SuiteFormatsTest {
     assertThat(counts(parsed) + parsed.flaws).isEqualTo("0 1 0[]");
   }
 
+  /** RULE and BAR are unittest's lines of 70 - and of 70 =. */
+  private ParsedResults readLines(String format, String lines) {
+    return read(
+        format,
+        lines.replace("RULE", "-".repeat(70)).replace("BAR", "=".repeat(70)).replace(';', '\n'));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          tap      | 1..2;ok;TAP version 14;ok                                     | planned 2 tests, and ran 1
+          tap      | ok;TAP version 14;ok;1..2                                     | has no plan
+          tap      | 1..1;TAP version 14;ok                                        | planned 1 tests, and ran 0
+          tap      | ok;1..0;1..1                                                  | planned 0 tests, and ran 1
+          tap      | 1..0;ok                                                       | planned 0 tests, and ran 1
+          tap      | 1..0;TAP version 14;ok                                        | has no plan
+          automake | PASS: a;# TOTAL: 2;# ERROR: 0                                 | counts tests that it does not list
+          automake | PASS: a;# TOTAL: 1;# FAIL:  1;# ERROR: 0                      | counts tests that it does not list
+          unittest | .;RULE;Ran 1 test in 0.1s;FAILED                              | says FAILED
+          unittest | .;RULE;Ran 1 test in 0.1s;OK;test_b (t.A) ...                 | does not end with the summary
+          unittest | test_a (t.A) ... ok                                           | does not end with the summary
+          unittest | F;BAR;FAIL: test_a (t.A);RULE;Traceback                       | does not end with the summary
+          """)
+  void resultsThatDisagreeWithThemselvesAreFoundAndFlawed(
+      String format, String lines, String flaw) {
+    ParsedResults parsed = readLines(format, lines);
+    assertThat(parsed.flaws).anyMatch(said -> said.contains(flaw));
+    assertThat(parsed.foundNothing).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ss;RULE;Ran 2 tests in 0.1s;OK (skipped=2)                                                | 0 0 2
+          .s;RULE;Ran 2 tests in 0.1s;OK (skipped=1)                                                | 1 0 1
+          s..;RULE;Ran 2 tests in 0.1s;OK (skipped=1)                                               | 2 0 1
+          ......;s;RULE;Ran 2 tests in 0.1s;OK (skipped=1)                                          | 2 0 1
+          .u;RULE;Ran 2 tests in 0.1s;FAILED (unexpected successes=1)                               | 1 1 0
+          .F;BAR;FAIL: test_a (t.A);RULE;Ran 2 tests in 0.1s;FAILED (failures=1)                    | 1 1 0
+          .E;BAR;ERROR: setUpClass (t.B);RULE;Ran 1 test in 0.1s;FAILED (errors=1)                  | 1 1 0
+          RULE;Ran 0 tests in 0.0s;NO TESTS RAN                                                     | 0 0 0
+          test_a (t.A);Its first line. ... skipped 'no';RULE;Ran 1 test in 0.1s;OK (skipped=1)      | 0 0 1
+          test_a (t.A) ... ;...;skipped 'no';s;RULE;Ran 2 tests in 0.1s;OK (skipped=2)              | 0 0 2
+          test_a (t.A) ... ;noise;skipped 'no';RULE;Ran 1 test in 0.1s;OK (skipped=1)               | 0 0 1
+          test_a (t.A) ... ok;skipped 'no';RULE;Ran 1 test in 0.1s;OK (skipped=1)                   | 1 0 1
+          setUpClass (t.A) ... skipped 'no';RULE;Ran 0 tests in 0.1s;OK (skipped=1)                 | 0 0 1
+          test_a (t.A) ... skipped 'no';skipped 'no';RULE;Ran 1 test in 0.1s;OK (skipped=2)         | 0 0 2
+          """)
+  void unittestCountsNoPassThatDidNotHappen(String lines, String passedFailedSkipped) {
+    ParsedResults parsed = readLines("unittest", lines);
+    assertThat(counts(parsed) + parsed.flaws).isEqualTo(passedFailedSkipped + "[]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"# Benchmarking Other", "# All processes entering MPI_Finalize"})
+  void rowsAfterATablesEndAreNotItsRows(String end) throws IOException {
+    String text = sample("imb").replaceFirst("(?m)^ *#bytes.*\n", "$0" + end + "\n");
+    assertThat(read("imb", text).flaws).anyMatch(said -> said.contains("has no rows"));
+  }
+
   @Test
   void severalStreamsOfTapMayFollowEachOther() {
     ParsedResults parsed =

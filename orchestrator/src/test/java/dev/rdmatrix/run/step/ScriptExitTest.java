@@ -19,6 +19,8 @@ class ScriptExitTest {
     "TIMEOUT, 0, TIMEOUT, , false",
     "STOPPED, 0, FAILED, , false",
     "STOPPED, 1, FAILED, 1, false",
+    "STOPPED, 129, FAILED, 129, true",
+    "STOPPED, 159, FAILED, 159, true",
     "STOPPED, 139, FAILED, 139, true"
   })
   void onlyItsOwnExitCodeZeroPasses(
