@@ -82,7 +82,8 @@ class MatrixCoverageTest {
         "SF:a;DA:1,1 | is cut off",
         "SF:a;DA:1;end_of_record | at line 2",
         "<coverage> | at line 1",
-        "DA:1,1 | at line 1"
+        "DA:1,1 | at line 1",
+        "SF:a;FNL:0,1;FNA:0,1,f;end_of_record;SF:b;FNA:0,1,f;end_of_record | at line 6"
       })
   void aBrokenTracefileSaysWhere(String lines, String flaw) throws IOException {
     assertThat(

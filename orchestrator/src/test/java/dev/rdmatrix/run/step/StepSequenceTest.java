@@ -3,67 +3,28 @@ package dev.rdmatrix.run.step;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rdmatrix.concurrent.ExclusivityLock;
 import dev.rdmatrix.config.Step;
-import dev.rdmatrix.event.Events;
 import dev.rdmatrix.matrix.Cell;
 import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.node.InMemoryNode.Reply;
-import dev.rdmatrix.node.InMemoryNodes;
 import dev.rdmatrix.node.Node;
-import dev.rdmatrix.plan.CellPlan;
-import dev.rdmatrix.plan.Plans;
 import dev.rdmatrix.problem.Cancelled;
 import dev.rdmatrix.problem.Problem;
 import dev.rdmatrix.rdma.DeviceAccess;
 import dev.rdmatrix.record.Outcome;
-import dev.rdmatrix.record.RunFolder;
 import dev.rdmatrix.record.Status;
 import dev.rdmatrix.record.StepRecord;
-import dev.rdmatrix.redact.Redaction;
 import dev.rdmatrix.redact.Secrets;
-import dev.rdmatrix.run.schedule.CoreShares;
-import dev.rdmatrix.run.schedule.StepAdmission;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StepSequenceTest {
-  @TempDir Path folder;
-  private final InMemoryNodes nodes = new InMemoryNodes();
-  private final CoreShares cores = new CoreShares(8, () -> 2);
-  private final StepAdmission admission = new StepAdmission(new ExclusivityLock(), cores);
-  private Optional<StepShell> shell = Optional.empty();
-  private Outcome outcome;
-
-  private List<StepRecord> run(String steps) {
-    return run("", steps);
-  }
-
-  private List<StepRecord> run(String env, String steps) {
-    CellPlan plan = Plans.of(folder, "'env': {" + env + "}, 'steps': [" + steps + "]");
-    var files = new CellFiles(new RunFolder(folder), "c", 1, Redaction.of(List.of(), Secrets.NONE));
-    try (var events = new Events(List.of());
-        var exchange = new PeerExchange(List.of(plan), (awaited, wait) -> wait.run())) {
-      StepHistory history =
-          new StepSequence.Factory(
-                  admission, new KnownFailureUsage(), shell, exchange, true, events)
-              .of(plan, nodes, Map.of(), files)
-              .run(StepHistory.start(plan.variables(), false));
-      outcome = history.outcome(plan.steps());
-      return history.steps();
-    }
-  }
-
+class StepSequenceTest extends InMemoryStepsTest {
   private List<String> statuses(String steps) {
     return run(steps).stream().map(step -> step.status().word()).toList();
   }
@@ -172,78 +133,6 @@ class StepSequenceTest {
     assertThat(statuses).containsExactly("cancelled", "skipped");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          'must_print': 'ok'   | ok   |      | exit 0     | PASSED
-          'must_print': 'ok'   | fine |      | exit 0     | FAILED
-          'must_print': 'ok'   | ok   |      | exit 2     | FAILED
-          'fail_on': 'BAD'     | fine |      | exit 0     | PASSED
-          'fail_on': 'BAD'     | BAD  |      | exit 0     | FAILED
-          'fail_on': 'BAD'     | BAD  |      | timeout 0  | TIMEOUT
-          'timeout': '1s'      | ok   |      | signal 139 | FAILED
-          'timeout': '1s'      | ok   |      | stopped 0  | FAILED
-          'timeout': '1s'      | ok   | oops | exit 0     | FAILED
-          'cwd': '${UNSET}'    | ok   |      | exit 0     | ERROR
-          'results': {'format': 'junit'} | <testsuite><testcase name="a"/></testsuite> | | exit 0 | PASSED
-          'results': {'format': 'junit'} | nothing | | exit 0 | FAILED
-          """)
-  void aStepIsJudgedByItsEndItsOutputAndItsExports(
-      String setting, String output, String exported, String ending, Status status) {
-    nodes.plain.behaviour = call -> new Reply(output, Objects.toString(exported, ""), ending);
-    assertThat(run("{'run': 'a', " + setting + "}").get(0).status()).isEqualTo(status);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "exit 1, '', PASSED",
-    "exit 123, '', PASSED",
-    "exit 124, '', FAILED",
-    "signal 6, '', FAILED",
-    "timeout 0, '', TIMEOUT",
-    "exit 1, Aborted, FAILED"
-  })
-  void aKnownFailureExcusesOnlyAnOrdinaryExit(String ending, String lastLine, Status status) {
-    nodes.plain.behaviour =
-        call ->
-            new Reply(
-                "<testsuite><testcase name='odp'><failure/></testcase></testsuite>\n" + lastLine,
-                "\nRDMATRIX_WATCH=end\n",
-                ending);
-    run(
-        "{'run': 'a', 'results': {'format': 'junit'}, 'known_failures': {'test': 'odp', 'reason': 'none'}}");
-    assertThat(outcome.status()).isEqualTo(status);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "exit 0, exit 0, PASSED",
-    "exit 1, exit 0, FAILED",
-    "exit 0, exit 1, FAILED",
-    "exit 0, timeout 0, TIMEOUT",
-    "signal 139, exit 0, FAILED"
-  })
-  void bothAServerAndItsClientCount(String server, String client, Status status) {
-    var clientEnded = new CompletableFuture<Boolean>();
-    nodes.plain.behaviour =
-        call -> {
-          if (call.script().equals("server")) {
-            clientEnded.join();
-            return new Reply("", "", server);
-          }
-          clientEnded.complete(true);
-          return new Reply("", "", client);
-        };
-    assertThat(
-            run("{'server': 'server', 'client': 'client', 'ready_timeout': '0.01s'}")
-                .get(0)
-                .status())
-        .isEqualTo(status);
-  }
-
   @Test
   void aStepThatWaitsForItsNodesOrItsLockLeavesItsCoresToTheOthers() {
     List<Integer> offered = new ArrayList<>();
@@ -280,14 +169,6 @@ class StepSequenceTest {
     assertThat(statuses("{'run': 'false', 'rdma': 'required'}, {'run': 'false', 'when': 'always'}"))
         .containsExactly("failed", "failed");
     assertThat(opened).containsExactly(nodes.withDevice);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"99, FAILED", "100, PASSED"})
-  void tooFewPacketsFailAStep(long sent, Status status) {
-    nodes.withDevice.packets = Optional.of(new Node.Packets(sent, 0));
-    assertThat(run("{'run': 'a', 'rdma': 'required', 'min_packets': 100}").get(0).status())
-        .isEqualTo(status);
   }
 
   @Test
