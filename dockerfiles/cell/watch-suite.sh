@@ -22,8 +22,8 @@ rdmatrix_results() {
 
 # The command that bash announced last, whether its end is still to be looked at, and whether that announcement looked at an end.
 rdmatrix_command='' rdmatrix_running='' rdmatrix_looked=''
-# The result files, how many commands have ended since they changed, and whether the suite has failed in the foreground.
-rdmatrix_seen=$(rdmatrix_results 2>/dev/null) rdmatrix_since=9999 rdmatrix_suite_failed=''
+# The result files, how many commands have ended since they changed if they have, and whether the suite has failed in the foreground.
+rdmatrix_seen=$(rdmatrix_results 2>/dev/null) rdmatrix_since='' rdmatrix_suite_failed=''
 # The command that a failure would now be due to, unless that is the suite. The same for each variable that holds a code.
 rdmatrix_other=''
 declare -A rdmatrix_other_in=()
@@ -33,7 +33,7 @@ rdmatrix_ended() {
   [[ $rdmatrix_running ]] || return 0
   local now status failures=0
   now=$(rdmatrix_results)
-  rdmatrix_since=$((rdmatrix_since + 1)) rdmatrix_running=''
+  rdmatrix_since=${rdmatrix_since:+$((rdmatrix_since + 1))} rdmatrix_running=''
   [[ $now == "$rdmatrix_seen" ]] || rdmatrix_since=0 rdmatrix_other='' rdmatrix_suite_failed=${1#0}
   rdmatrix_seen=$now
   # SIGPIPE is how the likes of yes end.
@@ -41,7 +41,7 @@ rdmatrix_ended() {
 
   if [[ $1 == 0 && "$rdmatrix_command " == @(echo|printf|set|true|:)\ * ]]; then
     return 0
-  elif ((rdmatrix_since < $# - 1 && failures < 2)) || [[ $rdmatrix_command == wait* && ! $rdmatrix_suite_failed ]]; then
+  elif ((${rdmatrix_since:-$#} < $# - 1 && failures < 2)) || [[ $rdmatrix_command == wait* && ! $rdmatrix_suite_failed ]]; then
     rdmatrix_other=''
   else
     rdmatrix_other=$rdmatrix_command
@@ -67,8 +67,9 @@ rdmatrix_starts() {
   fi
 }
 
+# Results that are written on another host, or only in an EXIT trap, do not show which command is the suite.
 rdmatrix_blame() {
-  [[ ! $rdmatrix_other || ! $rdmatrix_seen ]] || rdmatrix_say "its exit code is that of another command: $rdmatrix_other"
+  [[ ! $rdmatrix_other || ! $rdmatrix_since || ! $rdmatrix_seen ]] || rdmatrix_say "its exit code is that of another command: $rdmatrix_other"
 }
 
 # rdmatrix_before CODE LINE COMMAND PIPESTATUS... LAST_ARGUMENT
