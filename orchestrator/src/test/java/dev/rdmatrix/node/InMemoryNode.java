@@ -33,8 +33,8 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 public final class InMemoryNode implements Node {
   /**
    * What a script prints, what it writes to RDMATRIX_ENV, and how it ends, such as "exit 0". Other
-   * lines of the supervisor's can come first, each with "; " after it. A server that ends with
-   * "stopped" waits for that, and "off" is the crash of the node.
+   * lines of the supervisor's can come first, each with "; " after it. A server or a daemon that
+   * ends with "stopped" waits for that, and "off" is the crash of the node.
    */
   public record Reply(String output, String exported, String ending) {
     public static Reply exit(int code) {
@@ -45,6 +45,7 @@ public final class InMemoryNode implements Node {
   /** A script that was run, with the variables that it was given. */
   public record Call(String script, Map<String, String> variables) {}
 
+  public String name = "node1";
   public final List<Call> calls = new CopyOnWriteArrayList<>();
   public Function<Call, Reply> behaviour = call -> Reply.exit(call.script.equals("false") ? 1 : 0);
   public Optional<Endpoint> endpoint = Optional.empty();
@@ -56,6 +57,7 @@ public final class InMemoryNode implements Node {
   /** The source's files, which patterns match by their whole names. */
   public final Map<String, String> files = new ConcurrentHashMap<>();
 
+  public Optional<String> cutOff = Optional.empty();
   public Optional<Problem> copyFault = Optional.empty();
   public Optional<Problem> returnFault = Optional.empty();
 
@@ -79,7 +81,7 @@ public final class InMemoryNode implements Node {
     if (words.contains(CellImageLayout.program("supervise"))) {
       stopAsked.complete(true);
     }
-    return CapturedOutput.of(output -> {});
+    return CapturedOutput.of(output -> output.stdout().accept("done\n".getBytes(UTF_8)));
   }
 
   private String stage(String which, List<String> patterns) {
@@ -94,6 +96,7 @@ public final class InMemoryNode implements Node {
             .filter(name -> !staged.contains(name))
             .map(name -> "missing" + patterns.indexOf(name) + "=1\n")
             .collect(joining())
+        + cutOff.map(name -> "cut=" + name + "\n").orElse("")
         + "bytes=0\ndone\n";
   }
 
@@ -118,7 +121,7 @@ public final class InMemoryNode implements Node {
     output.stdout().accept(printed);
     List<String> lines = new ArrayList<>(List.of(reply.ending.split("; ", -1)));
     String ending = lines.remove(lines.size() - 1);
-    if (ending.startsWith("stopped") && command.arguments().contains("server")) {
+    if (ending.startsWith("stopped") && !command.arguments().contains("script")) {
       Threads.await(stopAsked);
     }
     if (!ending.equals("off")) {
@@ -171,7 +174,7 @@ public final class InMemoryNode implements Node {
 
   @Override
   public String name() {
-    return "node1";
+    return name;
   }
 
   @Override

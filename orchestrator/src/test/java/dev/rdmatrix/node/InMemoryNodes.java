@@ -19,10 +19,14 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** A cell's nodes, in memory: one for plain steps, and one with a device. */
+/**
+ * A cell's nodes, in memory: one for plain steps, one with a device, and a second such for steps
+ * with "nodes".
+ */
 public final class InMemoryNodes implements CellNodes, NodeProvider {
   public final InMemoryNode plain = new InMemoryNode();
   public final InMemoryNode withDevice = new InMemoryNode();
+  public final InMemoryNode second = new InMemoryNode();
 
   /** What was asked of it, in order. */
   public final List<String> history = new CopyOnWriteArrayList<>();
@@ -53,7 +57,11 @@ public final class InMemoryNodes implements CellNodes, NodeProvider {
                     "16",
                     "ud",
                     "1")));
+    second.name = "node2";
+    second.endpoint = Optional.of(new Endpoint("rxe0", 1, 1, "192.0.2.2"));
     withDevice.kernelLog = Optional.of("rxe: bad packet\n");
+    second.capabilities = withDevice.capabilities;
+    second.kernelLog = Optional.of("");
   }
 
   @Override
@@ -95,7 +103,9 @@ public final class InMemoryNodes implements CellNodes, NodeProvider {
   @Override
   public List<Node> reserve(Step step) {
     whileWaiting.run();
-    return List.of(step.wantsDevice() ? withDevice : plain);
+    return step.nodes().isPresent()
+        ? List.of(withDevice, second)
+        : List.of(step.wantsDevice() ? withDevice : plain);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.rdmatrix.run.step;
 
 import dev.rdmatrix.concurrent.ExclusivityLock;
 import dev.rdmatrix.event.Events;
+import dev.rdmatrix.matrix.Variables;
 import dev.rdmatrix.node.InMemoryNodes;
 import dev.rdmatrix.plan.CellPlan;
 import dev.rdmatrix.plan.Plans;
@@ -13,6 +14,7 @@ import dev.rdmatrix.redact.Secrets;
 import dev.rdmatrix.run.schedule.CoreShares;
 import dev.rdmatrix.run.schedule.StepAdmission;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +35,8 @@ abstract class InMemoryStepsTest {
 
   List<StepRecord> run(String env, String steps) {
     CellPlan plan = Plans.of(folder, "'env': {" + env + "}, 'steps': [" + steps + "]");
+    var variables = new HashMap<>(plan.variables());
+    variables.put(Variables.TEST_PORT, "20000");
     var files = new CellFiles(new RunFolder(folder), "c", 1, Redaction.of(List.of(), Secrets.NONE));
     try (var events = new Events(List.of());
         var exchange = new PeerExchange(List.of(plan), (awaited, wait) -> wait.run())) {
@@ -40,7 +44,7 @@ abstract class InMemoryStepsTest {
           new StepSequence.Factory(
                   admission, new KnownFailureUsage(), shell, exchange, true, events)
               .of(plan, nodes, Map.of(), files)
-              .run(StepHistory.start(plan.variables(), false));
+              .run(StepHistory.start(variables, false));
       outcome = history.outcome(plan.steps());
       return history.steps();
     }

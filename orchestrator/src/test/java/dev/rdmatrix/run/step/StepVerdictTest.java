@@ -135,6 +135,51 @@ class StepVerdictTest extends InMemoryStepsTest {
   void aFaultThatCouldNotBeMadeFailsAScriptThatIgnoresIt() {
     nodes.plain.behaviour = call -> new Reply("", "RDMATRIX_NO_WIRE=1\n", "exit 0");
     assertThat(statusOf("'run': 'rdmatrix-fault cut node1 || true'")).isEqualTo(Status.FAILED);
+    assertThat(outcome.reason()).contains("rdmatrix-fault was called");
+  }
+
+  /** The second node only takes ssh's commands. */
+  private Status statusOnTwoNodes(Reply script, String secondsEnding, String settings) {
+    nodes.withDevice.behaviour =
+        call ->
+            call.script().contains("./suite") ? script : new Reply("listening\n", "", "stopped 0");
+    nodes.second.behaviour = call -> new Reply("listening\n", "", secondsEnding);
+    return statusOf("'run': './suite', 'rdma': 'required', 'nodes': 2, " + settings);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"70, PASSED", "71, FAILED"})
+  void eachNodesPacketsCountOnce(int demanded, Status status) {
+    nodes.withDevice.packets = Optional.of(new Node.Packets(60, 60));
+    nodes.second.packets = Optional.of(new Node.Packets(10, 10));
+    assertThat(statusOnTwoNodes(Reply.exit(0), "stopped 0", "'min_packets': " + demanded))
+        .isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "stopped 0, PASSED",
+    "crash server; stopped 0, FAILED",
+    "out-of-memory; stopped 0, FAILED"
+  })
+  void aKnownFailureExcusesNoTroubleOnAnotherNode(String secondsEnding, Status status) {
+    assertThat(
+            statusOnTwoNodes(
+                new Reply(KNOWN, "\nRDMATRIX_WATCH=end\n", "exit 1"),
+                secondsEnding,
+                "'results': {'format': 'junit'}, 'known_failures': {'test': 'odp', 'reason': 'none'}"))
+        .isEqualTo(status);
+  }
+
+  @Test
+  void aStepThatLeavesNoRdmaCoreWhereItPromisedOneFails() {
+    assertThat(statusOf("'run': 'a', 'rdma_core': 'build'")).isEqualTo(Status.FAILED);
+  }
+
+  @Test
+  void anArtifactThatWasCutOffSpoilsAPass() {
+    nodes.plain.cutOff = Optional.of("log");
+    assertThat(statusOf("'run': 'a', 'artifacts': 'log'")).isEqualTo(Status.ERROR);
   }
 
   /** a.xml is there from the start. */
@@ -155,9 +200,11 @@ class StepVerdictTest extends InMemoryStepsTest {
 
   @ParameterizedTest
   @CsvSource({"true, ERROR", "false, FAILED"})
-  void lostArtifactsSpoilAPassAndHideNoFailure(String script, Status status) {
+  void lostFilesSpoilAPassAndHideNoFailure(String script, Status status) {
     nodes.plain.copyFault = Optional.of(Problem.machinery("the engine broke off"));
     assertThat(statusOf("'run': '" + script + "', 'artifacts': 'log'")).isEqualTo(status);
+    assertThat(statusOf("'run': '" + script + "', 'coverage': {'format': 'lcov', 'path': 'a'}"))
+        .isEqualTo(status);
   }
 
   @Test
