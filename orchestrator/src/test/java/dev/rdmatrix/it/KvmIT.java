@@ -36,7 +36,10 @@ class KvmIT extends ProjectTest {
     String started =
         Shell.run(
             Project.REPOSITORY,
-            "RDMA_HOST_KVM=1 scripts/rdma-host start debian:12 debian:13 " + cell + " " + guest);
+            "RDMA_HOST_NESTED=kvm scripts/rdma-host start debian:12 debian:13 "
+                + cell
+                + " "
+                + guest);
     project.environment.put("DOCKER_HOST", started.strip().replaceFirst(".*=", ""));
 
     // Under emulated SVM, about every second guest hangs. A step that fails gets no second try.

@@ -37,11 +37,9 @@ class RdmaHostIT extends ProjectTest {
     boot("");
   }
 
-  private static void boot(String memlock) {
+  private static void boot(String settings) {
     host =
-        Shell.run(
-                Project.REPOSITORY,
-                "RDMA_HOST_MEMLOCK=" + memlock + " scripts/rdma-host start " + images)
+        Shell.run(Project.REPOSITORY, settings + " scripts/rdma-host start " + images)
             .strip()
             .replaceFirst(".*=", "");
   }
@@ -145,6 +143,8 @@ class RdmaHostIT extends ProjectTest {
   @Test
   void aPortThatIsDownIsNoDeviceAndAutoTurnsToTheGuest() {
     try {
+      boot("RDMA_HOST_NESTED=tcg");
+      pointAtTheHost();
       administer("ip link set dummy1 down");
       project.steps("{'rdma': 'required', 'run': 'ibv_devices'}");
       assertThat(project.run("--rdma-device", "rxe1").exits(3).stdout())
@@ -163,7 +163,6 @@ class RdmaHostIT extends ProjectTest {
       assertThat(ran.stderr())
           .contains("(rxe1 port 1 is DOWN), so RDMA steps get the Soft-RoCE guest");
     } finally {
-      halt();
       boot("");
     }
   }
@@ -171,7 +170,7 @@ class RdmaHostIT extends ProjectTest {
   @Test
   void tooLittleMemlockIsNamed() {
     try {
-      boot("64");
+      boot("RDMA_HOST_MEMLOCK=64");
       pointAtTheHost();
       assertThat(project.rdmatrix("doctor", "--cell", Project.DEBIAN_12).exits(0).stdout())
           .containsPattern("warning +memlock +64 KiB")
