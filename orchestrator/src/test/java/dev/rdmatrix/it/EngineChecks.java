@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.dockerjava.api.model.PruneType;
 import dev.rdmatrix.concurrent.Threads;
 import dev.rdmatrix.engine.BuildApi;
 import dev.rdmatrix.engine.Engine;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -37,6 +39,15 @@ class EngineChecks extends ProjectTest {
   private static final String CELL = "'cells': 'OS=debian OS_VER=13', ";
 
   private final String kind = System.getenv("RDMATRIX_ENGINE_KIND");
+
+  /** The last check wants only the bases to be left, and `clean` rightly spares these. */
+  @BeforeAll
+  static void removeTheImagesOfOtherTests() {
+    for (String name : TestEngine.imageNames("rdmatrix-test/")) {
+      TestEngine.client().removeImageCmd(name).exec();
+    }
+    TestEngine.client().pruneCmd(PruneType.IMAGES).exec();
+  }
 
   private String readyImage() {
     return project
@@ -279,7 +290,7 @@ class EngineChecks extends ProjectTest {
         .allSatisfy(
             image ->
                 assertThat(image.getRepoTags())
-                    .anyMatch(name -> name.matches("(docker.io/library/)?debian:\\d+")));
+                    .anyMatch(name -> name.matches("(docker.io/library/)?debian:(\\d+|forky)")));
     assertThat(Project.read(TestEngine.folder().resolve("dockerd.log")))
         .as("no build asks a public registry")
         .doesNotContain("registry-1.docker.io");
