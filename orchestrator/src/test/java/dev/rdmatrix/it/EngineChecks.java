@@ -40,13 +40,16 @@ class EngineChecks extends ProjectTest {
 
   private final String kind = System.getenv("RDMATRIX_ENGINE_KIND");
 
-  /** The last check wants only the bases to be left, and `clean` rightly spares these. */
+  /** Only the bases may be left in the end, and `clean` rightly spares what it did not build. */
   @BeforeAll
-  static void removeTheImagesOfOtherTests() {
+  static void removeWhatOtherTestsBuilt() {
     for (String name : TestEngine.imageNames("rdmatrix-test/")) {
       TestEngine.client().removeImageCmd(name).exec();
     }
     TestEngine.client().pruneCmd(PruneType.IMAGES).exec();
+    if (!TestEngine.buildCache().isEmpty()) {
+      TestEngine.client().pruneCmd(PruneType.BUILD).exec();
+    }
   }
 
   private String readyImage() {
