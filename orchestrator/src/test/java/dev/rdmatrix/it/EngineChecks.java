@@ -43,8 +43,10 @@ class EngineChecks extends ProjectTest {
   /** Only the bases may be left in the end, and `clean` rightly spares what it did not build. */
   @BeforeAll
   static void removeWhatOtherTestsBuilt() {
-    for (String name : TestEngine.imageNames("rdmatrix-test/")) {
-      TestEngine.client().removeImageCmd(name).exec();
+    for (String prefix : List.of("rdmatrix-test/", "debian:forky")) {
+      for (String name : TestEngine.imageNames(prefix)) {
+        TestEngine.client().removeImageCmd(name).exec();
+      }
     }
     TestEngine.client().pruneCmd(PruneType.IMAGES).exec();
     if (!TestEngine.buildCache().isEmpty()) {
@@ -293,7 +295,7 @@ class EngineChecks extends ProjectTest {
         .allSatisfy(
             image ->
                 assertThat(image.getRepoTags())
-                    .anyMatch(name -> name.matches("(docker.io/library/)?debian:(\\d+|forky)")));
+                    .anyMatch(name -> name.matches("(docker.io/library/)?debian:\\d+")));
     assertThat(Project.read(TestEngine.folder().resolve("dockerd.log")))
         .as("no build asks a public registry")
         .doesNotContain("registry-1.docker.io");
