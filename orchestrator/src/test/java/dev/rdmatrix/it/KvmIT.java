@@ -2,7 +2,6 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rdmatrix.Shell;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
@@ -18,7 +17,7 @@ class KvmIT extends ProjectTest {
 
   @AfterAll
   static void halt() {
-    Shell.run(Project.REPOSITORY, "scripts/rdma-host stop");
+    TestHosts.stopAll();
   }
 
   @Test
@@ -33,14 +32,9 @@ class KvmIT extends ProjectTest {
     // Built natively, since the emulated machine is slow and has no route out.
     String cell = project.run().exits(0).cells("/image/name").get(0);
     String guest = String.join(" ", TestEngine.imageNames("rdmatrix/guest-kernel"));
-    String started =
-        Shell.run(
-            Project.REPOSITORY,
-            "RDMA_HOST_NESTED=kvm scripts/rdma-host start debian:12 debian:13 "
-                + cell
-                + " "
-                + guest);
-    project.environment.put("DOCKER_HOST", started.strip().replaceFirst(".*=", ""));
+    project.environment.put(
+        "DOCKER_HOST",
+        TestHosts.start("debian:12 debian:13 " + cell + " " + guest, "RDMA_HOST_NESTED=kvm"));
 
     // Under emulated SVM, about every second guest hangs. A step that fails gets no second try.
     Ran ran = runUnlessItHangs();

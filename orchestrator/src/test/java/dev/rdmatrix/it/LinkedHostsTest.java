@@ -2,7 +2,6 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rdmatrix.Shell;
 import dev.rdmatrix.engine.ContainerApi;
 import dev.rdmatrix.engine.Engine;
 import dev.rdmatrix.engine.Session;
@@ -42,15 +41,12 @@ abstract class LinkedHostsTest extends ProjectTest {
   }
 
   static void boot() {
-    hosts =
-        Shell.run(Project.REPOSITORY, "scripts/rdma-host start --linked 2 " + images)
-            .strip()
-            .replaceFirst(".*=", "");
+    hosts = TestHosts.start("--linked 2 " + images);
   }
 
   @AfterAll
   static void halt() {
-    Shell.run(Project.REPOSITORY, "scripts/rdma-host stop");
+    TestHosts.stopAll();
   }
 
   static String host(int number) {

@@ -2,7 +2,6 @@ package dev.rdmatrix.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rdmatrix.Shell;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +26,7 @@ class LostHostIT extends LinkedHostsTest {
       assertThat(containersOn(1)).isEmpty();
       return ran;
     } finally {
-      Shell.run(Project.REPOSITORY, "scripts/rdma-host stop 2");
+      TestHosts.stop(2);
       boot();
     }
   }

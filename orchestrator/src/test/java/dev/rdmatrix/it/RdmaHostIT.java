@@ -3,7 +3,6 @@ package dev.rdmatrix.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.rdmatrix.Shell;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,19 +33,16 @@ class RdmaHostIT extends ProjectTest {
     names.addAll(builder.matrix(GuestIT.TOOLS).run().exits(0).cells("/image/name"));
     names.addAll(TestEngine.imageNames("rdmatrix/guest"));
     images = String.join(" ", names);
-    boot("");
+    boot();
   }
 
-  private static void boot(String settings) {
-    host =
-        Shell.run(Project.REPOSITORY, settings + " scripts/rdma-host start " + images)
-            .strip()
-            .replaceFirst(".*=", "");
+  private static void boot(String... variables) {
+    host = TestHosts.start(images, variables);
   }
 
   @AfterAll
   static void halt() {
-    Shell.run(Project.REPOSITORY, "scripts/rdma-host stop");
+    TestHosts.stopAll();
   }
 
   @BeforeEach
@@ -163,7 +159,7 @@ class RdmaHostIT extends ProjectTest {
       assertThat(ran.stderr())
           .contains("(rxe1 port 1 is DOWN), so RDMA steps get the Soft-RoCE guest");
     } finally {
-      boot("");
+      boot();
     }
   }
 
@@ -179,7 +175,7 @@ class RdmaHostIT extends ProjectTest {
       assertThat(ran.log(0)).isEqualTo("64\n");
       assertThat(ran.stderr()).contains("lock only 64 KiB");
     } finally {
-      boot("");
+      boot();
     }
   }
 }
