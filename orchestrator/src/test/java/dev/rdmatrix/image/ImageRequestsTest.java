@@ -137,4 +137,20 @@ class ImageRequestsTest {
         .returns("vFix-45", Upstream.GitRef::ref)
         .returns("https://github.com/linux-rdma/rdma-core.git", Upstream.GitRef::repository);
   }
+
+  @Test
+  void aTarballThatIsReplacedIsNotBuiltUnderTheOldOnesKey() throws IOException {
+    Path tarball = Files.writeString(folder.resolve("core.tar.gz"), "old");
+    ImageRequest request =
+        request("OS=debian BUILD_RDMA_CORE=1", "\"rdma_core\": {\"source\": \"core.tar.gz\"}");
+    Layer core =
+        new Layers(null, null, false)
+            .builtIn((ImageRequest.BuiltIn) request.recipe(), request)
+            .get(1);
+    core.context().get().close();
+
+    Files.writeString(tarball, "new");
+
+    assertThatThrownBy(core.context()::get).hasMessageContaining("changed while it was being made");
+  }
 }

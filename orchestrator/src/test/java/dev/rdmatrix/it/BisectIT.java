@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,22 @@ class BisectIT extends ProjectTest {
     assertThat(project.shell("cd .rdmatrix/runs; ls | wc -l; ls */01-*"))
         .startsWith("1\n")
         .contains("report.html", "bundles");
+  }
+
+  /** An interrupted bisect goes on only for the same question. */
+  @Test
+  @Tag("slow")
+  void aSymbolInAnotherHeaderIsAnotherQuestion() {
+    commit("../dep", 0);
+    project.matrix(
+        "'cells': '%s DEP=c8', 'steps': [%s], 'image': {'setup': {'git': {'from': '../dep', 'ref': '${DEP}'}, 'run': 'true'}}"
+            .formatted(Project.DEBIAN_12, STEPS));
+    for (String header : List.of("infiniband/verbs.h", "rdma/rdma_cma.h", "infiniband/verbs.h")) {
+      project.bisect(1, "--var DEP --good c1 --until --symbol ibv_open_device --header " + header);
+    }
+    assertThat(project.shell("grep -h question .rdmatrix/runs/*/bisect.json").lines().toList())
+        .hasSize(3)
+        .satisfies(questions -> assertThat(Set.copyOf(questions)).hasSize(2));
   }
 
   @Test

@@ -133,4 +133,20 @@ class PeersIT extends ProjectTest {
       assertThat(ran.cells("/rdma/kernel")).doesNotContain("");
     }
   }
+
+  @Test
+  @Tag("slow")
+  void theGuestsAfterThePairsDoNotOverwriteTheConsoleOfThoseBefore() {
+    project.matrix(
+        """
+        'cells': 'OS=debian OS_VER=12', 'steps': [
+         {'rdma': 'required', 'user': 'root', 'run': 'echo `<0>before the pairs` >/dev/kmsg'},
+         {'peers': '*', 'server': 'echo listening', 'ready': 'listening', 'client': 'true'},
+         {'rdma': 'required', 'user': 'root', 'run': 'echo `<0>after the pairs` >/dev/kmsg'}]
+        """);
+    Ran ran = project.run().exits(0);
+    String cell = "cells/" + ran.cells("/id").get(0);
+    assertThat(ran.file(cell + "/guest-console.log")).contains("before the pairs");
+    assertThat(ran.file(cell + "/2-guest-console.log")).contains("after the pairs");
+  }
 }

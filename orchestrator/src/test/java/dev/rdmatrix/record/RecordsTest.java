@@ -126,4 +126,23 @@ class RecordsTest {
     assertThat(cell.countTests(TestRecord.Result.KNOWN)).isEqualTo(2);
     assertThat(cell.countTests(TestRecord.Result.SKIPPED)).isZero();
   }
+
+  @Test
+  void aSourcesOriginAndAKernelsReportsAreProseThatRedactionReaches() {
+    StepRecord step =
+        StepRecordBuilder.builder(StepRecord.unstarted("unit", FAILED))
+            .kernelReports(List.of("WARNING on lab7"))
+            .build();
+    RunRecord run =
+        planned()
+            .withSource(new RunRecord.Source("sum", null, null).from("ssh://lab7/project"))
+            .withOnly(configured("c", null, true).withSteps(List.of(step)));
+
+    RunRecord redacted =
+        RecordTexts.withProse(run, RunRecord.class, text -> text.replace("lab7", "[host]"));
+
+    assertThat(redacted.source().from()).isEqualTo("ssh://[host]/project");
+    assertThat(redacted.cells().get(0).steps().get(0).kernelReports())
+        .containsExactly("WARNING on [host]");
+  }
 }
