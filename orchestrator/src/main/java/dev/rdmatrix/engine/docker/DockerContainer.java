@@ -250,7 +250,10 @@ record DockerContainer(DockerClient client, Calls calls, String id, Optional<Hea
           Boolean.TRUE.equals(state.getOOMKilled())
               ? "ran out of memory"
               : "stopped with exit code " + state.getExitCodeLong());
-    } catch (NotFoundException e) {
+    } catch (DockerException refusal) {
+      if (!meansRemoved(refusal)) {
+        throw refusal;
+      }
       // Any other run removes a container that has ended itself.
       return Optional.of(
           heartbeat.filter(Heartbeat::hasLapsed).isPresent() ? Heartbeat.ENDING : "was removed");
@@ -266,9 +269,21 @@ record DockerContainer(DockerClient client, Calls calls, String id, Optional<Hea
           try {
             client.removeContainerCmd(id).withForce(true).withRemoveVolumes(true).exec();
             return true;
-          } catch (NotFoundException | ConflictException goneOrGoing) {
-            return false;
+          } catch (DockerException refusal) {
+            // A conflict means that its removal is under way.
+            if (refusal instanceof ConflictException || meansRemoved(refusal)) {
+              return false;
+            }
+            throw refusal;
           }
         });
+  }
+
+  /** Podman reports a server error if the container goes after it has looked the id up. */
+  private static boolean meansRemoved(DockerException refusal) {
+    String message = String.valueOf(refusal.getMessage());
+    return refusal instanceof NotFoundException
+        || message.contains("no such container")
+        || message.contains("container has already been removed");
   }
 }
